@@ -1,0 +1,1 @@
+"""evogi: a neuroevolution engine for grammatical inference."""

@@ -1,0 +1,26 @@
+"""The errors that a user can mend, and helpers for wording them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class EvogiError(Exception):
+    """A failure with a known cause. The command line prints the message alone and exits 1."""
+
+
+class InputError(EvogiError, ValueError):
+    """Bad options or a bad file. The message names the cause and the place; the command line exits 2."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest of `known`, or all of them when none is near."""
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
+    if nearest:
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
+
+
+def printable(text: str) -> str:
+    """`text` with control characters escaped, so that it cannot steer a terminal. Line breaks stay."""
+    return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)

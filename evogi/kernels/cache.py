@@ -1,0 +1,56 @@
+"""A disk cache of machine code in which a file's name is the digest of all that went into it.
+
+Numba's own cache watches one source file, and so misses edits to callees; its shared index also races between
+processes. Here nothing is ever invalidated: changed code simply has another name.
+"""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from numba.core import caching, compiler, config, serialize
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen, "evogi") if chosen else platformdirs.user_cache_path("evogi")
+
+
+class DigestCache(caching.NullCache):
+    """The cache of one function, whose `name` holds its fingerprint. A file that cannot be used is a miss."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        settings = (signature, codegen.magic_tuple(), config.BOUNDSCHECK, config.OPT, config.DEBUGINFO_DEFAULT)
+        return cache_folder() / f"{self._name}-{hashlib.sha256(repr(settings).encode()).hexdigest()[:16]}.bin"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            content = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() != checksum:
+            return None
+        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # It holds addresses that are valid in this process only.
+            return
+        path, payload = self._path(signature, compiled.codegen), serialize.dumps(compiled._reduce())
+        with contextlib.suppress(OSError):  # A read-only or full disk costs a compilation next time, no more.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                draft = Path(scratch, path.name)
+                draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+                draft.replace(path)

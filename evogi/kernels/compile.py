@@ -1,0 +1,95 @@
+"""The three ways to compile a function: `kernel` is called from Python, `inline` and `routine` from compiled code."""
+
+import functools
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import overload
+
+from evogi.kernels.cache import DigestCache
+from evogi.kernels.fingerprint import fingerprint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_dispatchers: dict[str, Any] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, cache it on disk, and run it without the GIL and without bounds checks."""
+    function.compiled_as = "kernel"  # type: ignore[attr-defined]
+
+    @functools.cache
+    def dispatcher() -> Any:
+        name = _name_by_content(function)
+        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+        compiled._cache = DigestCache(name)
+        return _dispatchers.setdefault(name, compiled)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return dispatcher()(*arguments)
+
+    return cast(Function, call)
+
+
+def inline(function: Function) -> Function:
+    """Let compiled code call `function`, at no cost. It may neither create nor return a NumPy array."""
+    return _callable_from_kernels(function, "inline", {"forceinline": True, "_nrt": False})
+
+
+def routine(function: Function) -> Function:
+    """Let compiled code call `function` as an ordinary subroutine, which may allocate."""
+    return _callable_from_kernels(function, "routine", {})
+
+
+def _callable_from_kernels(function: Function, manner: str, options: dict[str, bool]) -> Function:
+    if hasattr(function, "compiled_as"):
+        return function
+    function.compiled_as = manner  # type: ignore[attr-defined]
+
+    @overload(function, jit_options={"error_model": "numpy", "no_cfunc_wrapper": True, **options}, strict=False)
+    def _(*arguments: Any, **keywords: Any) -> Function:
+        _name_by_content(function)
+        return function
+
+    return function
+
+
+def _name_by_content(function: Callable[..., Any]) -> str:
+    """Numba names machine code after `__qualname__`: two closures that share one would be linked to each other."""
+    function.__qualname__ = f"{function.__name__.strip('<>')}_{fingerprint(function)}"
+    return function.__qualname__
+
+
+class _CompileClock(event.Listener):
+    """Adds up the time for which some thread is compiling or loading a kernel."""
+
+    def __init__(self) -> None:
+        self._lock, self._depth, self._since, self._total = threading.Lock(), 0, 0.0, 0.0
+
+    def on_start(self, _: Any) -> None:
+        with self._lock:
+            self._since = self._since if self._depth else time.perf_counter()
+            self._depth += 1
+
+    def on_end(self, _: Any) -> None:
+        with self._lock:
+            self._depth -= 1
+            self._total += 0.0 if self._depth else time.perf_counter() - self._since
+
+    def seconds(self) -> float:
+        with self._lock:
+            return self._total + (time.perf_counter() - self._since if self._depth else 0.0)
+
+
+_clock = _CompileClock()
+event.register("numba:compiler_lock", _clock)
+
+
+def working_time() -> float:
+    """A clock in seconds that stands still while kernels compile."""
+    return time.perf_counter() - _clock.seconds()

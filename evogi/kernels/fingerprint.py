@@ -1,0 +1,84 @@
+"""A digest of everything that decides what a function compiles to."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+
+_LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}
+
+# The number types are implemented by registrations, which no walk from a function can reach.
+_TOOLCHAIN = hashlib.sha256(
+    repr((sys.version, numba.__version__, llvmlite.__version__, np.__version__)).encode()
+    + b"".join(
+        Path(__file__).with_name(f"{name}.py").read_bytes()
+        for name in ("compile", "lanes", "vector", "elementary", "views", "random")
+        if Path(__file__).with_name(f"{name}.py").exists()
+    )
+).digest()
+
+
+def fingerprint(function: Callable[..., Any]) -> str:
+    """Hash the code of `function` and, recursively, every global, closure cell and default that it names."""
+    digest = hashlib.sha256(_TOOLCHAIN)
+    for part in _describe(function, (), {}):
+        digest.update(part.encode() + b"\0")
+    return digest.hexdigest()[:24]
+
+
+def _describe(value: Any, names: tuple[str, ...], seen: dict[int, int]) -> Iterator[str]:
+    """Text that pins `value` down. `names` are the attributes that the code which holds it might read."""
+    value = getattr(value, "py_func", None) or getattr(value, "_defn", None) or value  # Dispatchers, intrinsics.
+    if isinstance(value, ModuleType):
+        yield value.__name__
+        if value.__name__.partition(".")[0] not in _LIBRARIES:
+            for name in (name for name in names if name in vars(value)):
+                yield from _describe(vars(value)[name], tuple(other for other in names if other != name), seen)
+    elif isinstance(value, FunctionType) and (value.__module__ or "").partition(".")[0] not in _LIBRARIES:
+        if id(value) in seen:
+            yield f"function {seen[id(value)]}"
+        else:
+            seen[id(value)] = len(seen)
+            yield from _describe_function(value, seen)
+    elif isinstance(value, CodeType):
+        yield repr((value.co_code, value.co_names, value.co_varnames))
+        yield from _describe(value.co_consts, (), seen)
+    elif isinstance(value, tuple | list):
+        yield repr((len(value), getattr(value, "_fields", ())))
+        for item in value:
+            yield from _describe(item, names, seen)
+    elif isinstance(value, np.ndarray):
+        yield repr((value.dtype, value.shape, value.tobytes()))
+    elif isinstance(value, frozenset):
+        yield repr(sorted(map(repr, value)))
+    elif callable(value) and hasattr(value, "__qualname__"):
+        yield repr((value.__module__, value.__qualname__, getattr(value, "_fields", ())))
+    else:
+        yield repr(value)
+
+
+def _describe_function(function: FunctionType, seen: dict[int, int]) -> Iterator[str]:
+    names = tuple(_names(function.__code__))
+    yield from _describe((function.__code__, function.__defaults__), (), seen)
+    yield from _describe([cell.cell_contents for cell in function.__closure__ or ()], names, seen)
+    yield from _describe([function.__globals__[name] for name in names if name in function.__globals__], names, seen)
+    if not hasattr(function, "compiled_as"):
+        # Numba may compile an overload in its place, which by convention stands in the same file.
+        source = Path(inspect.getfile(function))
+        yield source.read_bytes().hex() if source.is_file() else ""
+    else:
+        yield function.compiled_as
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

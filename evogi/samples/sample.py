@@ -1,0 +1,109 @@
+"""A set of labelled strings, stored as flat arrays."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evogi.errors import InputError
+
+POSITIVE, NEGATIVE, UNLABELLED = 1, 0, -1
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Strings over one alphabet. String i is `symbols[bounds[i]:bounds[i + 1]]`, as indices into `alphabet`."""
+
+    alphabet: tuple[str, ...]
+    symbols: np.ndarray
+    """int32."""
+    bounds: np.ndarray
+    """int64, one longer than the number of strings."""
+    labels: np.ndarray
+    """int8: POSITIVE, NEGATIVE or UNLABELLED."""
+    lines: np.ndarray | None = None
+    """For a sample read from a file, the line on which each string stands."""
+
+    def __post_init__(self) -> None:
+        # Kernels index by these arrays without bounds checks.
+        for name, dtype in (("symbols", np.int32), ("bounds", np.int64), ("labels", np.int8)):
+            object.__setattr__(self, name, np.ascontiguousarray(getattr(self, name), dtype))
+        if len(self.bounds) != len(self.labels) + 1:
+            raise InputError(f"The sample has {len(self.bounds) - 1} strings but {len(self.labels)} labels.")
+        if self.bounds[0] != 0 or self.bounds[-1] != len(self.symbols) or (self.lengths < 0).any():
+            raise InputError("The sample's bounds must rise from 0 to the number of its symbols.")
+        if len(self.symbols) and not 0 <= self.symbols.min() <= self.symbols.max() < len(self.alphabet):
+            raise InputError("The sample holds a symbol index outside its alphabet.")
+
+    @classmethod
+    def of(
+        cls,
+        strings: Iterable[Sequence[str]],
+        labels: ArrayLike = POSITIVE,
+        alphabet: Iterable[str] | None = None,
+    ) -> Self:
+        """Build a sample from strings of characters or sequences of tokens, with one label for each or for all.
+
+        The alphabet defaults to the symbols that occur, sorted.
+        """
+        strings = list(strings)
+        alphabet = tuple(sorted(set(chain.from_iterable(strings))) if alphabet is None else alphabet)
+        index = {symbol: i for i, symbol in enumerate(alphabet)}
+        try:
+            symbols = np.fromiter(map(index.__getitem__, chain.from_iterable(strings)), np.int32)
+        except KeyError as error:
+            raise InputError(f"The symbol {error} is not in the alphabet {list(alphabet)}.") from None
+        marks = np.asarray(labels)
+        if not np.isin(marks, (POSITIVE, NEGATIVE, UNLABELLED)).all():
+            raise InputError("A label must be 1 or True, 0 or False, or -1 for a string without one.")
+        marks = np.full(len(strings), marks) if marks.ndim == 0 else marks
+        return cls(alphabet, symbols, bounds_of(np.fromiter(map(len, strings), np.int64)), marks)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        return map(self.string, range(len(self)))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.bounds)
+
+    def string(self, i: int) -> tuple[str, ...]:
+        """The symbols of string i."""
+        return tuple(self.alphabet[s] for s in self.symbols[self.bounds[i] : self.bounds[i + 1]].tolist())
+
+    def take(self, rows: ArrayLike) -> Self:
+        """The strings picked by a mask or by indices, in that order."""
+        picked = np.arange(len(self))[np.asarray(rows)] if np.size(rows) else np.zeros(0, np.int64)
+        positions, bounds = gather(self.bounds, picked)
+        lines = None if self.lines is None else self.lines[picked]
+        return replace(self, symbols=self.symbols[positions], bounds=bounds, labels=self.labels[picked], lines=lines)
+
+    def over(self, alphabet: Sequence[str]) -> tuple[Self, np.ndarray]:
+        """The strings that can be spelt in `alphabet`, indexed by it, and a mask of which strings those are."""
+        index = {symbol: i for i, symbol in enumerate(alphabet)}
+        renumbered = np.array([index.get(symbol, -1) for symbol in self.alphabet], np.int32)
+        spelt = count_by_string(renumbered[self.symbols] < 0, self.bounds) == 0
+        kept = self if spelt.all() else self.take(spelt)
+        return replace(kept, alphabet=tuple(alphabet), symbols=renumbered[kept.symbols]), spelt
+
+
+def bounds_of(lengths: ArrayLike) -> np.ndarray:
+    """Where strings of these lengths start and end when laid end to end."""
+    return np.concatenate([[0], np.cumsum(np.asarray(lengths, np.int64))])
+
+
+def gather(bounds: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The flat positions of the strings `rows`, and their bounds once laid end to end."""
+    lengths = np.diff(bounds)[rows]
+    packed = bounds_of(lengths)
+    return np.repeat(bounds[rows] - packed[:-1], lengths) + np.arange(packed[-1]), packed
+
+
+def count_by_string(flags: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """How many of the flat `flags` are set within each string."""
+    return np.diff(bounds_of(flags)[bounds])

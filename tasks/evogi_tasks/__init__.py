@@ -1,0 +1,1 @@
+"""The tasks that ship with evogi, in a module per language family."""
