@@ -1,0 +1,217 @@
+"""The deterministic finite automaton."""
+
+from collections import deque
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from evogi.automata import drawing, tables, to_regex
+from evogi.automata.acceptor import Acceptor, validated
+from evogi.automata.from_regex import regex_table
+from evogi.errors import InputError
+from evogi.samples.sample import Sample
+
+MAX_TRANSITIONS = 50_000_000
+
+
+class _Saved(BaseModel):
+    alphabet: list[str]
+    start: int
+    accepting: list[int]
+    transitions: list[list[int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Dfa(Acceptor):
+    """A complete DFA. `==` compares tables, so it compares languages once both are minimised over one alphabet."""
+
+    kind: ClassVar[str] = "dfa"
+
+    alphabet: tuple[str, ...]
+    transitions: np.ndarray
+    """int32, read-only: `transitions[state, symbol]` is the next state."""
+    accepting: np.ndarray
+    """bool, read-only: one for each state."""
+    start: int = 0
+
+    def __post_init__(self) -> None:
+        # Kernels index by these arrays without bounds checks.
+        alphabet, table, accepting = tuple(self.alphabet), np.asarray(self.transitions), np.asarray(self.accepting)
+        if not all(isinstance(symbol, str) and symbol for symbol in alphabet) or len(set(alphabet)) < len(alphabet):
+            raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+        if table.ndim != 2 or table.shape[1] != len(alphabet) or not len(table):
+            raise InputError(f"A DFA needs one state or more, each with {len(alphabet)} transitions: one a symbol.")
+        last = len(table) - 1
+        if table.size and (table.dtype.kind not in "iu" or table.min() < 0 or table.max() > last):
+            raise InputError(f"Every transition must lead to a state from 0 to {last}.")
+        if accepting.dtype != bool or accepting.shape != (len(table),):
+            raise InputError(f"`accepting` must hold True or False for each of the {len(table)} states.")
+        if not isinstance(self.start, int | np.integer) or not 0 <= self.start <= last:
+            raise InputError(f"The start must be a state from 0 to {last}, not {self.start!r}.")
+        table, accepting = np.array(table, np.int32, order="C"), accepting.copy()
+        table.flags.writeable = accepting.flags.writeable = False
+        vars(self).update(alphabet=alphabet, transitions=table, accepting=accepting, start=int(self.start))
+
+    @classmethod
+    def from_arcs(
+        cls,
+        arcs: Mapping[tuple[Any, str], Hashable],
+        start: Hashable,
+        accepting: Collection[Hashable],
+        alphabet: Iterable[str] | None = None,
+    ) -> Self:
+        """The minimal DFA for `{(state, symbol): next state}`, with states of any name. A missing arc rejects.
+
+        The alphabet defaults to the symbols that occur, sorted.
+        """
+        alphabet = tuple(sorted({symbol for _, symbol in arcs}) if alphabet is None else alphabet)
+        columns = {symbol: i for i, symbol in enumerate(alphabet)}
+        names = dict.fromkeys([start, *(state for state, _ in arcs), *arcs.values(), *accepting])
+        numbers = {name: i for i, name in enumerate(names)}
+        if len(numbers) * len(alphabet) > MAX_TRANSITIONS:
+            raise InputError(
+                f"{len(numbers):,} states over {len(alphabet):,} symbols pass the limit of {MAX_TRANSITIONS:,} arcs."
+            )
+        table = np.full((len(numbers) + 1, len(alphabet)), len(numbers))
+        for (state, symbol), target in arcs.items():
+            if symbol not in columns:
+                raise InputError(f"The symbol {symbol!r} is not in the alphabet {list(alphabet)}.")
+            table[numbers[state], columns[symbol]] = numbers[target]
+        return cls(alphabet, table, np.isin(np.arange(len(table)), [numbers[name] for name in accepting])).minimised()
+
+    @classmethod
+    def from_regex(cls, pattern: str, alphabet: Sequence[str] | None = None) -> Self:
+        """The minimal DFA for the strings that `pattern` matches whole, over `alphabet` or the symbols it names."""
+        return cls(*regex_table(pattern, alphabet)).minimised()
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        fields = validated(_Saved, saved)
+        states = range(len(fields.transitions))
+        for state, row in enumerate(fields.transitions):
+            if len(row) != len(fields.alphabet):
+                raise InputError(f"State {state} has {len(row)} transitions for {len(fields.alphabet)} symbols.")
+        if strays := [state for state in fields.accepting if state not in states]:
+            raise InputError(f"`accepting` names state {strays[0]}, but there are {len(states)} states.")
+        table = np.array(fields.transitions)
+        return cls(tuple(fields.alphabet), table, np.isin(states, fields.accepting), fields.start)
+
+    @property
+    def states(self) -> int:
+        """How many states it has, a rejecting sink included."""
+        return len(self.transitions)
+
+    @property
+    def dead(self) -> np.ndarray:
+        """Which states are rejecting sinks. A minimal DFA has one at most."""
+        return ~self.accepting & (self.transitions == np.arange(self.states)[:, None]).all(axis=1)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dfa) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[Hashable, ...]:
+        return self.alphabet, self.start, self.accepting.tobytes(), self.transitions.tobytes()
+
+    def _columns(self, alphabet: Sequence[str]) -> np.ndarray:
+        """The column of `transitions` for each symbol of another alphabet, or -1."""
+        columns = {symbol: i for i, symbol in enumerate(self.alphabet)}
+        return np.array([columns.get(symbol, -1) for symbol in alphabet], np.int32)
+
+    def classify(self, sample: Sample) -> np.ndarray:
+        ends = np.empty(len(sample), np.int32)
+        columns = self._columns(sample.alphabet)
+        tables.end_states(self.transitions, self.start, columns, sample.symbols, sample.bounds, ends)
+        return np.append(self.accepting, False)[ends]
+
+    def over(self, alphabet: Sequence[str]) -> Self:
+        """A DFA over `alphabet` for those of its strings that can be spelt in it. New symbols lead to a new sink."""
+        columns = self._columns(alphabet)
+        if (columns >= 0).all():
+            return type(self)(tuple(alphabet), self.transitions[:, columns], self.accepting, self.start)
+        padded = np.pad(self.transitions, (0, 1), constant_values=self.states)
+        return type(self)(tuple(alphabet), padded[:, columns], np.append(self.accepting, False), self.start)
+
+    def trimmed(self) -> Self:
+        """Without the unreachable states, and the rest numbered breadth first from the start, in alphabet order."""
+        order, numbers = np.empty(self.states, np.int32), np.full(self.states, -1, np.int32)
+        order = order[: tables.breadth_first(self.transitions, self.start, order, numbers)]
+        return type(self)(self.alphabet, numbers[self.transitions[order]], self.accepting[order])
+
+    def minimised(self) -> Self:
+        """The smallest complete DFA for the same language, numbered as by `trimmed`."""
+        classes = tables.equivalence_classes(self.transitions, self.accepting)
+        _, members = np.unique(classes, return_index=True)
+        table, accepting = classes[self.transitions[members]], self.accepting[members]
+        return type(self)(self.alphabet, table, accepting, classes[self.start]).trimmed()
+
+    def counterexample(self, other: "Dfa") -> tuple[str, ...] | None:
+        """A shortest string that just one of the two accepts, or None if they accept the same language.
+
+        This is Hopcroft and Karp's test, which visits fewer pairs than the two have states. Run breadth first, it
+        skips only pairs that cannot differ sooner than some pair that it has queued.
+        """
+        alphabet = tuple(dict.fromkeys(self.alphabet + other.alphabet))
+        left, right = self.over(alphabet), other.over(alphabet)
+        rows = np.vstack([left.transitions, right.transitions + left.states]).tolist()
+        accepting = [*left.accepting.tolist(), *right.accepting.tolist()]
+        leaders = list(range(len(rows)))
+
+        def leader(state: int) -> int:
+            while leaders[state] != state:
+                leaders[state] = leaders[leaders[state]]
+                state = leaders[state]
+            return state
+
+        queue: deque[tuple[int, int, int, str]] = deque([(left.start, right.start + left.states, -1, "")])
+        visited: list[tuple[int, str]] = []
+        while queue:
+            p, q, parent, symbol = queue.popleft()
+            if accepting[p] != accepting[q]:
+                backwards = []
+                while parent >= 0:
+                    backwards.append(symbol)
+                    parent, symbol = visited[parent]
+                return tuple(reversed(backwards))
+            if leader(p) != leader(q):
+                leaders[leader(p)] = leader(q)
+                queue.extend((a, b, len(visited), s) for a, b, s in zip(rows[p], rows[q], alphabet, strict=True))
+                visited.append((parent, symbol))
+        return None
+
+    def regex(self, limit: int = 80) -> str | None:
+        """A regular expression for it, if its symbols are characters and one of at most `limit` characters is found."""
+        minimal = self.minimised()
+        if minimal.states > to_regex.MAX_STATES or any(len(symbol) > 1 for symbol in self.alphabet):
+            return None
+        return to_regex.short_regex(minimal._arcs(~minimal.dead), 0, np.flatnonzero(minimal.accepting).tolist(), limit)
+
+    def describe(self) -> str:
+        states, symbols = _counted(self.states, "state"), _counted(len(self.alphabet), "symbol")
+        summary, regex = f"DFA with {states} ({self.accepting.sum():,} accepting) over {symbols}", self.regex()
+        return summary if regex is None else f"{summary}\nRegular expression: {regex}"
+
+    def files(self) -> dict[str, bytes]:
+        accepting, shown = np.flatnonzero(self.accepting).tolist(), ~self.dead
+        shown[self.start] = True
+        caption = "" if shown.all() else "A symbol without an arc rejects the string."
+        return {
+            "automaton.json": self._json(start=self.start, accepting=accepting, transitions=self.transitions.tolist()),
+            "automaton.dot": drawing.dot(self._arcs(np.ones_like(shown)), self.start, accepting).encode(),
+            "automaton.svg": drawing.svg(self._arcs(shown), self.start, accepting, caption),
+        }
+
+    def _arcs(self, into: np.ndarray) -> list[drawing.Arc]:
+        """The arcs that lead into the states marked in a mask."""
+        kept = into[self.transitions]
+        arcs = zip(np.argwhere(kept).tolist(), self.transitions[kept].tolist(), strict=True)
+        return [(state, self.alphabet[column], target) for (state, column), target in arcs]
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

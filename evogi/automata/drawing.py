@@ -1,0 +1,82 @@
+"""State diagrams: DOT for other programs to load, and SVG for people to look at."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from evogi.errors import printable
+
+Arc = tuple[int, str, int]
+"""Source state, label, target state."""
+
+MAX_LAYERED_EDGES = 150
+"""Graphviz's layered layout takes seconds beyond this; its force-directed layout takes over."""
+MAX_DRAWN_STATES, MAX_DRAWN_EDGES = 300, 1500
+MAX_LABEL = 48
+
+_NAMED = {"\\\\": "\\", "&amp;": "&", "&quot;": '"'}
+
+
+def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequence[str] = ()) -> str:
+    """DOT in the dialect of AALpy and LearnLib: a statement a line, and an edge from `__start0` to the start."""
+    finals = set(accepting)
+    states = sorted({start, *finals, *(arc[0] for arc in arcs), *(arc[2] for arc in arcs)})
+    lines = [
+        "digraph automaton {",
+        "rankdir=LR;",
+        *style,
+        *(f's{state} [label="{state}", shape={"doublecircle" if state in finals else "circle"}];' for state in states),
+        *(f's{source} -> s{target} [label="{escaped(label)}"];' for source, label, target in arcs),
+        '__start0 [label="", shape=none, width=0, height=0];',
+        f'__start0 -> s{start} [label=""];',
+        "}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def svg(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> bytes:
+    """A picture with parallel arcs joined into one edge; or, past the limits, a sentence that says so."""
+    import pygraphviz
+
+    parallel = defaultdict(list)
+    for source, label, target in arcs:
+        parallel[source, target].append(label)
+    states = len({start, *accepting}.union(*parallel))
+    if states > MAX_DRAWN_STATES or len(parallel) > MAX_DRAWN_EDGES:
+        notice = f"Too large to draw: {states:,} states and {len(parallel):,} edges. See automaton.dot."
+        return pygraphviz.AGraph(string=f'graph {{ label="{notice}" }}').draw(format="svg", prog="dot")
+    edges = [(source, _listed(labels), target) for (source, target), labels in parallel.items()]
+    style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
+    layered = len(edges) <= MAX_LAYERED_EDGES
+    style += [f'label="{escaped(caption)}";', *(() if layered else ("edge [len=3];",))]
+    graph = pygraphviz.AGraph(string=dot(edges, start, accepting, style))
+    return graph.draw(format="svg", prog="dot" if layered else "neato")
+
+
+def escaped(text: str) -> str:
+    """`text` for use between DOT's quotes. A quote becomes an entity, as AALpy ends a label at any quote."""
+    text = re.sub(r"&(?=#?\w*;)", "&amp;", text).replace("\\", "\\\\").replace('"', "&quot;")
+    return text if text.isprintable() else "".join(c if c.isprintable() else f"&#{ord(c)};" for c in text)
+
+
+def unescaped(label: str) -> str:
+    """The inverse of `escaped`."""
+
+    def character(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return _NAMED[match[0]]
+        return chr(int(match[1])) if int(match[1]) <= sys.maxunicode else match[0]
+
+    return re.sub(r"\\\\|&amp;|&quot;|&#([0-9]{1,7});", character, label)
+
+
+def _listed(labels: list[str]) -> str:
+    """The labels of parallel arcs as one, cut short if long. Those that could be misread are put in quotes."""
+    shown = [printable(label).replace("\n", "\\n") for label in labels[:MAX_LABEL]]
+    shown = [f"‘{text}’" if text == "," or text != text.strip() else text for text in shown]
+    while len(shown) > 1 and len(", ".join(shown)) > MAX_LABEL:
+        shown.pop()
+    text = ", ".join(shown)
+    text = text if len(text) <= MAX_LABEL else text[:MAX_LABEL] + "…"
+    return text if len(shown) == len(labels) else f"{text} and {len(labels) - len(shown)} more"
