@@ -42,3 +42,8 @@ class Reading(BaseModel):
     @classmethod
     def _from_path(cls, path: object) -> object:
         return str(path) if isinstance(path, PurePath) else path
+
+    @property
+    def unlabelled(self) -> bool:
+        """Whether `label_column=none` asks for the labels to be left out."""
+        return isinstance(self.label_column, str) and self.label_column.lower() == "none"

@@ -1,0 +1,186 @@
+"""Where a table's data begins, and which of its columns hold the strings and the labels."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evogi.errors import InputError
+from evogi.samples.readers.labels import (
+    ASIDE_NAMES,
+    LABEL_NAMES,
+    STRING_NAMES,
+    is_label,
+    named,
+    plain_name,
+    share_of_labels,
+)
+from evogi.samples.readers.reading import Reading
+from evogi.samples.readers.rows import Request, is_foreign
+from evogi.samples.readers.source import TITLE, place, quote
+from evogi.samples.readers.symbols import share_spelt
+
+log = logging.getLogger(__name__)
+
+Record = tuple[int, list[str]]
+"""A row's line and its cells."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    start: int
+    """The last line above the data."""
+    header: list[str] | None
+    width: int
+    string: int
+    label: int | None
+
+
+def find_layout(request: Request, head: Sequence[Record]) -> Layout:
+    """The layout of a table, from its first rows that are not empty."""
+    skipped, header = _preamble(request, head)
+    if skipped == len(head):
+        raise request.source.error(None, "the file has a header but no strings.")
+    line = head[skipped - 1 if header else skipped][0]
+    rows = [cells for _, cells in head[skipped:]]
+    width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
+    if not header:
+        width = max(width, min(2, max(map(len, rows))))
+    columns = [[row[i].strip() if i < len(row) else "" for row in rows] for i in range(width)]
+    try:
+        string, label = _choose(request, header or [""] * width, columns)
+    except InputError as error:
+        raise request.source.error(line, str(error)) from None
+    return Layout(head[skipped - 1][0] if skipped else 0, header, width, string, label)
+
+
+def named_header(head: Sequence[Record], reading: Reading) -> int | None:
+    """Which row is a header that is known by its names, if one stands above the first row of data."""
+    asked = {str(name).casefold() for name in (reading.string_column, reading.label_column) if _is_name(name)}
+    found = None
+    for i, (_, cells) in enumerate(head[:TITLE]):
+        strings, labels = named(cells, STRING_NAMES), named(cells, LABEL_NAMES)
+        if (strings and labels) or asked.intersection(cell.strip().casefold() for cell in cells):
+            return i
+        if any(map(is_label, cells)):
+            break
+        if (strings or labels) and (found is None or _filled(cells) > _filled(head[found][1])):
+            found = i
+    # Among rows without labels, a lone "word" or "text" below the first row is data.
+    return found if not found or _filled(head[found][1]) > 1 else None
+
+
+def _preamble(request: Request, head: Sequence[Record]) -> tuple[int, list[str] | None]:
+    """How many rows stand above the data, and the header among them."""
+    reading = request.reading
+    if reading.header is not False and (row := named_header(head, reading)) is not None:
+        return row + 1, head[row][1]
+    data = [cells for _, cells in head if len(cells) > 1 and any(map(is_label, cells))]
+    strings = [cell for cells in data for cell in cells if not is_label(cell)]
+    for i, (line, cells) in enumerate(head[:TITLE]):
+        is_title = _filled(cells) == 1
+        if reading.header and not (is_title and data):
+            return i + 1, cells
+        if not data or any(map(is_label, cells)) or not _is_preamble(cells, strings):
+            return i, None
+        if not is_title and reading.header is False:
+            return i, None
+        kind = "a title" if is_title else "a header"
+        log.warning("%s: took %s for %s.", place(request.source.path, line), quote(" ".join(cells).strip()), kind)
+        if not is_title and i + 1 < len(head) and any(map(is_label, head[i + 1][1])):
+            return i + 1, cells
+    return min(TITLE, len(head)), None
+
+
+def _is_preamble(cells: list[str], strings: list[str]) -> bool:
+    """Whether a row without a label is a comment or names, rather than a string whose label is wrong."""
+    texts = [cell for cell in cells if cell.strip()]
+    if texts[0].startswith("#") and not any("#" in string for string in strings):
+        return True
+    letters = set().union(*strings)
+    return all(is_foreign(text, strings) or letters.isdisjoint(text) for text in texts) and any(
+        map(str.isalpha, "".join(texts))
+    )
+
+
+def _choose(request: Request, names: list[str], columns: list[list[str]]) -> tuple[int, int | None]:
+    reading = request.reading
+    string = _column("string_column", reading.string_column, names, STRING_NAMES)
+    label = None if reading.unlabelled else _column("label_column", reading.label_column, names, LABEL_NAMES)
+    if string is not None and string == label:
+        raise InputError(f"column {string + 1} cannot be both string_column and label_column.")
+    free = [i for i in range(len(names)) if i not in (string, label) and (names[i].strip() or any(columns[i]))]
+    if any(names):
+        free = [i for i in free if plain_name(names[i]) not in ASIDE_NAMES]
+    if string is None:
+        string = _string_column(request, free, columns, label)
+        free = [i for i in free if i != string]
+    if label is None and not reading.unlabelled:
+        label = _label_column(request, free, columns)
+    return string, label
+
+
+def _column(option: str, given: str | int | None, names: list[str], known: Sequence[str]) -> int | None:
+    """The column that an option gives or, failing that, the one with a known name."""
+    if given is None:
+        found = named(names, known)
+    elif _is_name(given):
+        found = [i for i, name in enumerate(names) if name.strip().casefold() == str(given).casefold()]
+    else:
+        found = [i for i in range(len(names)) if str(i + 1) == str(given)]
+    if given is not None and not found:
+        header = f"the header is {quote(', '.join(names))}" if any(names) else "there is no header"
+        raise InputError(f"{option}={given} is none of the {len(names)} columns; {header}.")
+    if len(found) > 1:
+        raise InputError(f"both {quote(names[found[0]])} and {quote(names[found[1]])} could be meant. Give {option}=.")
+    return found[0] if found else None
+
+
+def _string_column(request: Request, free: list[int], columns: list[list[str]], label: int | None) -> int:
+    """The column of strings, by what the columns hold."""
+    if len(columns) == 2 and label is not None:
+        return 1 - label
+    if len(columns) == 2 and len(free) == 1 and share_of_labels(columns[free[0]]) == 1 and len(columns[0]) == 1:
+        return 1 - free[0]  # The empty string and its label are all that the table holds.
+    if len(free) == 1:
+        return free[0]
+    if len(free) != 2 or label is not None or request.reading.unlabelled:
+        raise InputError(
+            f"no header says which of the {len(columns)} columns holds the strings. Give string_column= and "
+            "label_column=, or format=list if each line is one string."
+        )
+    first, second = (_as_strings(request, columns[i]) for i in free)
+    if first == second:
+        cause = "both columns could hold the labels" if first[0] else "neither column holds labels such as 1 and 0"
+        raise InputError(
+            f"{cause}: the first row is {quote(', '.join(columns[i][0] for i in free))}. "
+            f"Give label_column={free[0] + 1} or label_column={free[1] + 1}."
+        )
+    return free[0] if first > second else free[1]
+
+
+def _as_strings(request: Request, column: list[str]) -> tuple[float, bool, bool]:
+    """How much more `column` looks like strings than labels. Words such as TRUE are likelier labels than 1 is."""
+    share = share_of_labels(column)
+    spelt = request.alphabet is not None and share_spelt(column, request.alphabet) == 1
+    return -share, share > 0 and spelt, share > 0 and all(len(cell) <= 1 for cell in column if is_label(cell))
+
+
+def _label_column(request: Request, free: list[int], columns: list[list[str]]) -> int | None:
+    """The column of labels, by what the columns hold. Only a file for a trained model is expected to have none."""
+    likely = [i for i in free if share_of_labels(columns[i]) >= 0.5]
+    if len(likely) == 1:
+        return likely[0]
+    if not free or (not likely and request.alphabet is not None):
+        return None
+    if len(free) == 1:
+        return free[0]
+    raise InputError("no header says which column holds the labels. Give label_column=, or label_column=none.")
+
+
+def _is_name(column: str | int | None) -> bool:
+    return isinstance(column, str) and not column.isdigit() and column.lower() != "none"
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

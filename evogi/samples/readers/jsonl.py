@@ -1,0 +1,120 @@
+"""JSON Lines: on each line an object, a `[string, label]` pair, or a string alone."""
+
+import json
+import re
+from functools import lru_cache
+from itertools import accumulate
+
+from evogi.errors import InputError
+from evogi.samples.readers import limits
+from evogi.samples.readers.labels import ASIDE_NAMES, LABEL_NAMES, STRING_NAMES, named, parse_labels, plain_name
+from evogi.samples.readers.rows import AUTO, LISTED, Request, Rows
+from evogi.samples.readers.source import TITLE, Source, quote
+from evogi.samples.text import split_string
+
+OPENING = re.compile(r'[\s\[{]*+"[^"]*+"\s*+[:,\]]')
+"""How a line of JSON begins, and a word of a bracket language does not."""
+QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def is_jsonl(source: Source) -> bool:
+    if source.suffix in (".jsonl", ".ndjson", ".json"):
+        return True
+    return any(line.lstrip()[0] in "[{" and OPENING.match(line) for _, line in source.head[:TITLE])
+
+
+def read_jsonl(request: Request) -> Rows:
+    """Each string is text or a list of tokens."""
+    source, reading = request.source, request.reading
+    keys = tuple(None if key is None else str(key) for key in (reading.string_column, reading.label_column))
+    lines, words, texts, listed = [], [], [], []
+    for number, line in source.filled():
+        try:
+            string, label = _fields(_parse(line), *keys)
+            texts.append(_text(string, line))
+        except InputError as error:
+            raise source.error(number, str(error)) from None
+        lines.append(number)
+        listed.append(isinstance(string, list))
+        words.append("?" if label is None or reading.unlabelled else str(label))
+    labels = parse_labels(source, words, lines)
+    if not any(listed):
+        return Rows(texts, lines, labels, AUTO)
+    if not all(listed):
+        texts = _split_like_lists(texts, listed)
+    return Rows(texts, lines, labels, LISTED)
+
+
+def _parse(line: str) -> object:
+    if line.count("[") + line.count("{") > limits.MAX_NESTING:
+        brackets = re.findall(r"[\[\]{}]", QUOTED.sub("", line))
+        if any(depth > limits.MAX_NESTING for depth in accumulate(1 if b in "[{" else -1 for b in brackets)):
+            raise InputError(f"the JSON is nested deeper than the limit of {limits.MAX_NESTING}.")
+    try:
+        return json.loads(line)
+    except ValueError as error:
+        raise InputError(
+            f"the line is not one whole JSON value ({getattr(error, 'msg', 'a number is too long')}). "
+            "JSON Lines has one on each line; a last line that breaks off means a truncated file."
+        ) from None
+
+
+def _fields(value: object, string_key: str | None, label_key: str | None) -> tuple[object, object]:
+    """The string and the label in one line's value."""
+    if isinstance(value, dict):
+        string_key, label_key = _keys(tuple(value), string_key, label_key)
+        return value[string_key], value.get(label_key)
+    match value:
+        case [list() as string, label] | [str() as string, (bool() | int() | float() | None) as label]:
+            return string, label
+    return value, None
+
+
+@lru_cache(maxsize=64)
+def _keys(keys: tuple[str, ...], string_key: str | None, label_key: str | None) -> tuple[str, str | None]:
+    string = _key(keys, "string_column", string_key, STRING_NAMES)
+    if string is None:
+        raise InputError(f"none of the keys {quote(', '.join(keys))} names a string. Give string_column=KEY.")
+    if label_key is not None and label_key.lower() == "none":
+        return string, None
+    others = tuple(key for key in keys if key != string and (label_key or plain_name(key) not in ASIDE_NAMES))
+    label = _key(others, "label_column", label_key, LABEL_NAMES)
+    if label is None and others:
+        cause = f"none of the keys {quote(', '.join(others))} names a label."
+        raise InputError(f"{cause} Give label_column=KEY, or label_column=none.")
+    return string, label
+
+
+def _key(keys: tuple[str, ...], option: str, given: str | None, known: tuple[str, ...]) -> str | None:
+    if given is not None:
+        found = [given] if given in keys else [key for key in keys if key.casefold() == given.casefold()]
+        if not found:
+            raise InputError(f"there is no key {quote(given)} for {option}, only {quote(', '.join(keys))}.")
+    else:
+        found = [keys[i] for i in named(keys, known)]
+    if len(found) > 1:
+        raise InputError(f"both {quote(found[0])} and {quote(found[1])} could be meant. Give {option}=KEY.")
+    return found[0] if found else None
+
+
+def _text(string: object, line: str) -> str:
+    """The string as text, with LISTED between the tokens of a list."""
+    if isinstance(string, list) and set(map(type, string)) <= {str, int} and "" not in string:
+        tokens = list(map(str, string))
+    elif isinstance(string, str):
+        tokens = [string]
+    else:
+        raise InputError(f"a string is text in quotes or a list of non-empty tokens, not {quote(json.dumps(string))}.")
+    if "\\u" in line and any(map(NOT_TEXT.search, tokens)):
+        raise InputError("the string holds an escaped NUL or half a surrogate pair, which is not text.")
+    return LISTED.join(tokens)
+
+
+def _split_like_lists(texts: list[str], listed: list[bool]) -> list[str]:
+    """Where some strings are lists and others text, split the text over the tokens of the lists."""
+    rows = list(zip(texts, listed, strict=True))
+    tokens = {token for text, is_list in rows if is_list and text for token in text.split(LISTED)}
+    # Splitting depends only on the longest token and on spaces, so two tokens can stand for them all.
+    alphabet = [max(tokens, key=len, default="a"), " " if " " in tokens else "a"]
+    return [text if is_list else LISTED.join(split_string(text, alphabet)) for text, is_list in rows]

@@ -1,0 +1,63 @@
+"""The words that stand for labels, and those that name a column."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from evogi.samples.readers.source import Source, place, quote
+from evogi.samples.sample import NEGATIVE, POSITIVE, UNLABELLED
+
+log = logging.getLogger(__name__)
+
+WORDS = {
+    **dict.fromkeys(("1", "+1", "1.0", "+", "true", "t", "yes", "y"), POSITIVE),
+    **dict.fromkeys(("accept", "accepted", "positive", "pos"), POSITIVE),
+    **dict.fromkeys(("0", "0.0", "-", "false", "f", "no", "n"), NEGATIVE),
+    **dict.fromkeys(("reject", "rejected", "negative", "neg"), NEGATIVE),
+    **dict.fromkeys(("?", "-1", "-1.0"), UNLABELLED),
+}
+STRING_NAMES = ("string", "word", "sequence", "seq", "text", "input", "token", "symbol", "trace", "sentence")
+LABEL_NAMES = ("label", "class", "accept", "accepted", "target", "member", "valid", "output", "result")
+ASIDE_NAMES = ("", "id", "index", "row", "line", "length", "unnamed0")
+"""Columns that are never taken for the labels, though they may hold only 0 and 1."""
+
+
+def label_of(word: str) -> int | None:
+    """The label that `word` stands for, if any. Word processors turn a hyphen into a minus sign or a dash."""
+    return WORDS.get(word.strip().lower().replace("−", "-").replace("–", "-"))
+
+
+def is_label(word: str) -> bool:
+    return label_of(word) is not None
+
+
+def share_of_labels(words: Sequence[str]) -> float:
+    return sum(map(is_label, words)) / max(len(words), 1)
+
+
+def parse_labels(source: Source, words: Sequence[str], lines: Sequence[int]) -> np.ndarray:
+    """The labels that `words`, found on `lines`, stand for."""
+    meaning = {}
+    for word in dict.fromkeys(words):
+        if (label := label_of(word)) is None:
+            cause = f"unknown label {quote(word)}" if word.strip() else "the label is missing"
+            advice = "Labels are 1/0, true/false, yes/no, +/- or accept/reject, and ? for none."
+            raise source.error(lines[words.index(word)], f"{cause}. {advice}")
+        meaning[word] = label
+    if set(meaning.values()) == {POSITIVE, UNLABELLED} and not any("?" in word for word in meaning):
+        log.warning("%s: -1 marks a string without a label. For a rejected string write 0.", place(source.path))
+    return np.fromiter(map(meaning.__getitem__, words), np.int8, len(words))
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def named(names: Iterable[str], known: Sequence[str]) -> list[int]:
+    """Which of `names` are among `known`, plurals included. The first of `known` shuts out the others."""
+    stems = [plain_name(name) for name in names]
+    found = [i for i, stem in enumerate(stems) if stem in known or stem.removesuffix("s") in known]
+    return [i for i in found if stems[i].startswith(known[0])] or found

@@ -1,0 +1,46 @@
+"""What every format's parser returns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evogi.samples.readers.reading import Reading
+from evogi.samples.readers.source import Source
+from evogi.samples.sample import UNLABELLED
+
+AUTO, CHARACTERS, SPACE = "auto", "none", "space"
+LISTED = "\0"
+"""Joins tokens that came as a list. No text holds it."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A file, and all that is known of how to read it."""
+
+    source: Source
+    reading: Reading
+    alphabet: tuple[str, ...] | None = None
+    """That of the trained model for which the file is read."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Strings as text, not yet split into symbols."""
+
+    texts: list[str]
+    lines: Sequence[int]
+    labels: np.ndarray
+    separator: str = AUTO
+    """What the format itself puts between symbols."""
+    lengths: list[int] | None = None
+    """The number of symbols that the file declares for each string."""
+
+
+def no_labels(texts: Sequence[str]) -> np.ndarray:
+    return np.full(len(texts), UNLABELLED, np.int8)
+
+
+def is_foreign(text: str, strings: Iterable[str]) -> bool:
+    """Whether `text` reads as a title or a name rather than as one more of `strings`: it has several new letters."""
+    return len(set(filter(str.isalpha, text)).difference(*strings)) > 1

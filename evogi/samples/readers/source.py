@@ -1,0 +1,108 @@
+"""A file as numbered lines of text."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from evogi.errors import InputError, printable
+from evogi.samples.readers import limits
+
+GZIP_MAGIC = b"\x1f\x8b"
+BLOCK = 2**20
+HEAD = 200
+"""How many lines are looked at to recognise a format."""
+TITLE = 20
+"""How many lines of title or comment may stand above the data."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The lines of a file, without their line ends."""
+
+    path: Path
+    lines: list[str]
+
+    @cached_property
+    def head(self) -> list[tuple[int, str]]:
+        """The first lines that are not blank, with their numbers."""
+        return list(islice(self.filled(), HEAD))
+
+    @property
+    def suffix(self) -> str:
+        """The file's extension in lower case, under any `.gz`."""
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    def filled(self, after: int = 0) -> Iterator[tuple[int, str]]:
+        """The lines below line `after` that are not blank, with their numbers."""
+        numbered = enumerate(islice(self.lines, after, None), after + 1)
+        return ((number, line) for number, line in numbered if line and not line.isspace())
+
+    def error(self, line: int | None, cause: str) -> InputError:
+        return fault(self.path, line, cause)
+
+
+def load(path: Path) -> Source:
+    """The lines of a UTF-8 file, which may be compressed with gzip."""
+    text = _text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if not text:
+        raise fault(path, None, "the file is empty.")
+    if (nul := text.find("\0")) >= 0:
+        raise fault(path, text.count("\n", 0, nul) + 1, "the file holds a NUL byte, so it is not UTF-8 text.")
+    if text.count("\n", 0, -1) >= limits.MAX_LINES:
+        raise fault(path, None, f"the file has more lines than the limit of {limits.MAX_LINES:,}.")
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    if len(longest := max(lines, key=len)) > limits.MAX_LINE_LENGTH:
+        cause = f"the line is longer than the limit of {limits.MAX_LINE_LENGTH:,} characters."
+        raise fault(path, lines.index(longest) + 1, cause)
+    return Source(path, lines)
+
+
+def fault(path: Path, line: int | None, cause: str) -> InputError:
+    return InputError(f"{place(path, line)}: {cause}")
+
+
+def place(path: Path, line: int | None = None) -> str:
+    return printable(str(path)) + ("" if line is None else f", line {line}")
+
+
+def quote(text: str) -> str:
+    """A piece of the user's text, short and safe enough for a message."""
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def _text(path: Path) -> str:
+    data = _bytes(path)
+    try:
+        return codecs.decode(data, "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise fault(path, line, "the file is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _bytes(path: Path) -> bytearray:
+    data = bytearray()
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+            while len(data) <= limits.MAX_BYTES and (block := stream.read(BLOCK)):
+                data += block
+    except EOFError:
+        raise fault(path, None, "the gzip file is truncated.") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise fault(path, None, f"the gzip file is damaged ({error}).") from None
+    except FileNotFoundError:
+        raise fault(path, None, "there is no such file.") from None
+    except IsADirectoryError:
+        raise fault(path, None, "this is a folder. Name a file, or a FLaRe folder that holds main.tok.") from None
+    except (OSError, ValueError) as error:
+        raise fault(path, None, f"the file cannot be read ({getattr(error, 'strerror', error)}).") from None
+    if len(data) > limits.MAX_BYTES:
+        raise fault(path, None, f"the file holds more than the limit of {limits.MAX_BYTES:,} bytes, uncompressed.")
+    return data

@@ -1,0 +1,154 @@
+"""Tables: CSV, TSV and MLRegTest's `string TAB label`."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+from evogi.samples.readers import limits
+from evogi.samples.readers.columns import Layout, Record, find_layout, named_header
+from evogi.samples.readers.labels import is_label, parse_labels
+from evogi.samples.readers.rows import CHARACTERS, Request, Rows, no_labels
+from evogi.samples.readers.source import HEAD, Source
+
+DELIMITERS = "\t;,|"
+"""In order of preference: a file with semicolons may well have commas within its cells."""
+QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+
+
+def read_csv(request: Request) -> Rows:
+    return _read(request, _best_delimiter(request)[1])
+
+
+def read_tsv(request: Request) -> Rows:
+    return _read(request, "\t")
+
+
+def read_mlregtest(request: Request) -> Rows:
+    """Lines of `string TAB TRUE|FALSE`, where each character is a symbol, quotation marks too."""
+    records = ((number, line.split("\t")) for number, line in request.source.filled())
+    layout = Layout(start=0, header=None, width=2, string=0, label=1)
+    return replace(_rows(request.source, records, layout, "\t"), separator=CHARACTERS)
+
+
+def recognise_table(request: Request) -> str | None:
+    """`csv` or `tsv`, if a delimiter splits the first lines into something like a table."""
+    fit, delimiter = _best_delimiter(request)
+    if any(fit) or request.source.suffix in (".csv", ".tsv"):
+        return "tsv" if delimiter == "\t" else "csv"
+    return None
+
+
+def _best_delimiter(request: Request) -> tuple[tuple[bool, float, bool], str]:
+    fits = [(_fit(request, delimiter), delimiter) for delimiter in DELIMITERS]
+    best = max(fits, key=lambda pair: pair[0])
+    if any(best[0]):
+        return best
+    return best[0], "\t" if request.source.suffix == ".tsv" else ","
+
+
+def _fit(request: Request, delimiter: str) -> tuple[bool, float, bool]:
+    """Whether `delimiter` reveals a header, how much of a column of labels, and whether rows of one width."""
+    # Quoted cells are masked rather than parsed, so that a damaged file is still recognised.
+    lines = (
+        (number, QUOTED_CELL.sub(lambda m: m[0][1:-1].replace(delimiter, ""), line))
+        for number, line in request.source.head
+    )
+    head = [(number, line.split(delimiter, limits.MAX_COLUMNS)) for number, line in lines if line.strip(delimiter)]
+    rows = [cells for _, cells in head if len(cells) > 1]
+    if not rows:
+        return False, 0, False
+    header = named_header(head, request.reading)
+    width, regular = Counter(map(len, rows)).most_common(1)[0]
+    rows = [row for row in rows if len(row) == width]
+    share = max(sum(is_label(row[i]) for row in rows) for i in range(width)) / len(head)
+    is_table = 2 * regular >= len(head) and (share >= 0.4 or delimiter == "\t")
+    return (
+        header is not None and len(head[header][1]) > 1,
+        share if is_table else 0,
+        is_table or (regular >= 0.9 * len(head) and regular > 1),
+    )
+
+
+def _read(request: Request, delimiter: str) -> Rows:
+    with _long_fields():
+        head = list(islice(_records(request, delimiter), HEAD))
+        if not head:
+            raise request.source.error(None, "the file has only empty rows.")
+        layout = find_layout(request, head)
+        if layout.width > 1:
+            return _rows(request.source, _records(request, delimiter), layout, delimiter)
+        # With no label beside it, an empty row is how a spreadsheet saves the empty string.
+        return _rows(request.source, _records(request, delimiter, empty=[""]), layout, delimiter)
+
+
+@contextmanager
+def _long_fields() -> Iterator[None]:
+    """Raise the csv module's limit on a field, which the whole process shares, for a while."""
+    before = csv.field_size_limit(limits.MAX_LINE_LENGTH)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _records(request: Request, delimiter: str, empty: list[str] | None = None) -> Iterator[Record]:
+    """The rows with their first lines. An empty row is dropped, or replaced by `empty`."""
+    source = request.source
+    reader = csv.reader(
+        (line + "\n" for line in source.lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if delimiter == "\t" and _has_bare_quotes(source.lines) else csv.QUOTE_MINIMAL,
+        skipinitialspace=request.reading.separator != CHARACTERS and " " not in (request.alphabet or ()),
+        strict=True,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if len(cells) > limits.MAX_COLUMNS:
+                raise source.error(line, f"the row has more columns than the limit of {limits.MAX_COLUMNS:,}.")
+            if "".join(cells).strip():
+                yield line, cells
+            elif empty is not None:
+                yield line, empty
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise source.error(line, f"a quotation mark is misplaced, or the file is truncated ({error}).") from None
+
+
+def _has_bare_quotes(lines: Sequence[str]) -> bool:
+    """Whether a TSV file has quotation marks that no spreadsheet would write, which are then symbols."""
+    cells = (cell for line in lines if '"' in line for cell in line.split("\t"))
+    return any('"' in cell and not QUOTED_CELL.fullmatch(cell.strip()) for cell in cells)
+
+
+def _rows(source: Source, records: Iterator[Record], layout: Layout, delimiter: str) -> Rows:
+    lines, texts, words = [], [], []
+    for line, cells in records:
+        if line <= layout.start or (cells == layout.header and layout.width > 1):
+            continue
+        if len(cells) != layout.width:
+            cells = _pad(source, (line, cells), layout, delimiter)
+        lines.append(line)
+        texts.append(cells[layout.string])
+        if layout.label is not None:
+            words.append(cells[layout.label])
+    return Rows(texts, lines, parse_labels(source, words, lines) if any(words) else no_labels(texts))
+
+
+def _pad(source: Source, record: Record, layout: Layout, delimiter: str) -> list[str]:
+    """A row of another width than the table's, if nothing is lost or missing."""
+    line, cells = record
+    counts = f"the row has {len(cells)} of {layout.width} cells"
+    if "".join(cells[layout.width :]).strip():
+        raise source.error(line, f"{counts}. Put a string that holds {delimiter!r} in double quotes.")
+    if layout.label is not None and len(cells) <= layout.label:
+        ending = " The file may be truncated." if line == len(source.lines) else ""
+        raise source.error(line, f"the label is missing: {counts}.{ending}")
+    # An editor that trims lines takes the tab before an empty string with it.
+    if len(cells) <= layout.string and delimiter != "\t":
+        raise source.error(line, f"the string is missing: {counts}.")
+    return cells + [""] * (layout.width - len(cells))
