@@ -1,0 +1,108 @@
+"""What a sample says about a language: its distinct strings, and their prefix tree."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from evogi.errors import InputError
+from evogi.kernels.compile import kernel
+from evogi.samples.sample import NEGATIVE, POSITIVE, UNLABELLED, Sample
+
+
+class Evidence(NamedTuple):
+    """The distinct labelled strings of a sample, in order of first appearance."""
+
+    strings: Sample
+    """Each has the label that most of its copies have. A tie says nothing, and is left out."""
+    weights: np.ndarray
+    """With positives only, frequency is the evidence, and this is it, in lowest terms. Otherwise 1: copies of a
+    string more likely repeat one judgement than make several."""
+    positives_only: bool
+
+    def take(self, rows: np.ndarray) -> "Evidence":
+        return Evidence(self.strings.take(rows), self.weights[rows], self.positives_only)
+
+    def thinned(self, share: float, rng: np.random.Generator) -> "Evidence":
+        """A random part of it."""
+        weights = rng.binomial(self.weights, share)
+        return self._replace(weights=weights).take(weights > 0)
+
+
+class PrefixTree(NamedTuple):
+    """A node for each prefix, in preorder: the subtree of node v is the nodes from v up to `past[v]`."""
+
+    parent: np.ndarray
+    symbol: np.ndarray
+    past: np.ndarray
+    slot: np.ndarray
+    """Where a walk in preorder may keep what it knows of a node: a last child takes over its parent's slot."""
+    ends: np.ndarray
+    """`ends[v, label]` is the weight of the string that ends at v."""
+    through: np.ndarray
+    """The weight of the strings in the subtree."""
+
+
+_known: WeakKeyDictionary[Sample, Evidence] = WeakKeyDictionary()
+
+
+def evidence_of(sample: Sample) -> Evidence:
+    """Worked out once for each sample, since every candidate is scored on it."""
+    if sample not in _known:
+        _known[sample] = _tallied(sample)
+    return _known[sample]
+
+
+def _tallied(sample: Sample) -> Evidence:
+    if (sample.labels == UNLABELLED).all():
+        raise InputError("The sample holds no labelled string to learn from.")
+    seen: dict[bytes, int] = {}
+    first_copy = np.fromiter((seen.setdefault(key, i) for i, key in enumerate(_keys(sample))), np.int64)
+    yes, no = (np.bincount(first_copy[sample.labels == label], minlength=len(sample)) for label in (POSITIVE, NEGATIVE))
+    rows = np.flatnonzero(yes != no)
+    strings = replace(sample.take(rows), labels=yes[rows] > no[rows])
+    if no.any():
+        return Evidence(strings, np.ones(len(rows), np.int64), False)
+    return Evidence(strings, yes[rows] // np.gcd.reduce(yes), True)
+
+
+def _keys(sample: Sample) -> list[bytes]:
+    """Each string as bytes that sort as it does."""
+    symbols = sample.symbols.astype(np.min_scalar_type(len(sample.alphabet)).newbyteorder(">"))
+    data = symbols.tobytes()
+    return [data[start:end] for start, end in pairwise((sample.bounds * symbols.itemsize).tolist())]
+
+
+def prefix_tree(evidence: Evidence) -> PrefixTree:
+    strings = evidence.strings
+    order = np.array(sorted(range(len(strings)), key=_keys(strings).__getitem__), np.int64)
+    links, last = np.zeros((4, len(strings.symbols) + 1), np.uint32), np.zeros(len(strings), np.int64)
+    nodes = _grow(strings.symbols, strings.bounds, order, links, last)
+    parent, symbol, past, slot = links[:, :nodes].copy()
+    ends = np.zeros((nodes, 2), np.int32)
+    ends[last, strings.labels] = evidence.weights
+    before = np.concatenate([[0], np.cumsum(ends.sum(axis=1))])
+    return PrefixTree(parent, symbol, past, slot, ends, (before[past] - before[:-1]).astype(np.int32))
+
+
+@kernel
+def _grow(symbols: np.ndarray, bounds: np.ndarray, order: np.ndarray, links: np.ndarray, last: np.ndarray) -> int:
+    """Add strings in sorted order, so that each can share a prefix only with the newest child of a node."""
+    parent, symbol, past, slot = links[0], links[1], links[2], links[3]
+    newest, nodes = slot, 1
+    for string in order:
+        node = 0
+        for position in range(bounds[string], bounds[string + 1]):
+            if newest[node] == 0 or symbol[newest[node]] != symbols[position]:
+                parent[nodes], symbol[nodes], newest[node] = node, symbols[position], nodes
+                nodes += 1
+            node = int(newest[node])
+        last[string] = node
+    for node in range(nodes - 1, -1, -1):
+        past[node] = past[newest[node]] if newest[node] else node + 1
+    slot[0] = 0
+    for node in range(1, nodes):
+        slot[node] = slot[parent[node]] + (past[node] != past[parent[node]])
+    return nodes

@@ -1,0 +1,139 @@
+"""All the smallest DFAs consistent with a small sample, by iterative deepening over state merges.
+
+The search branches on the blue node with the fewest choices, as in Lang's "Faster algorithms for finding minimal
+consistent DFAs" (1999).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+import numpy as np
+
+from evogi.automata.dfa import Dfa
+from evogi.kernels.compile import inline, kernel
+from evogi.samples.sample import Sample
+from evogi_plugins.inference.description import total_bits
+from evogi_plugins.inference.evidence import evidence_of
+from evogi_plugins.inference.folding import (
+    CONFLICT,
+    NOTHING,
+    TRAIL,
+    WORK,
+    Forest,
+    dfa_of,
+    forest_of,
+    leads_to_blue,
+    merge,
+    promote,
+    trial,
+    undo,
+)
+from evogi_plugins.inference.work import Work
+
+MAX_CELLS = 1_000_000
+"""Symbols in the sample times symbols in the alphabet."""
+MAX_STATES = 64
+MAX_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Smallest:
+    dfas: tuple[Dfa, ...]
+    """Consistent DFAs of the smallest size, no two for one language, the shortest description first."""
+    exhaustive: bool
+    """Whether they are all that there are. They are not if the work ran out or there are more than MAX_LISTED."""
+
+    @property
+    def unique(self) -> bool:
+        """Whether just one language is proved to be the simplest. If there are several, the sample cannot decide."""
+        return self.exhaustive and len(self.dfas) == 1
+
+
+def smallest_consistent(sample: Sample, work: Work) -> Smallest | None:
+    """The complete DFAs with the fewest states that fit every label, or None if none is found within the limits."""
+    evidence = evidence_of(sample)
+    if len(evidence.strings.symbols) * (len(sample.alphabet) + 1) > MAX_CELLS:
+        return None
+    forest, limit = forest_of(evidence), work.left
+    # However many merges are in force, each cell has been filled once and redirected once at most.
+    forest = forest._replace(trail=np.empty((2 * len(forest.cells), 2), np.int32))
+    size, found, finished = 0, 0, True
+    while finished and not found and size < MAX_STATES:
+        size += 1
+        solutions = np.empty((MAX_LISTED + 1, size, forest.width), np.int32)
+        found, finished = _enumerate(forest, solutions, limit)
+    work.spent += int(forest.counters[WORK])
+    if not found:
+        return None
+    tables = list(islice((table for rows in solutions[:found] for table in _completions(rows)), MAX_LISTED + 1))
+    dfas = [dfa_of(table, sample.alphabet) for table in tables[:MAX_LISTED]]
+    dfas.sort(key=lambda dfa: total_bits(dfa, evidence))
+    return Smallest(tuple(dfas), finished and len(tables) <= MAX_LISTED)
+
+
+def _completions(rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Every way to fill in the arcs and labels that no string decides. At the smallest size, all differ in language."""
+    states, columns = np.nonzero(rows == NOTHING)
+    for values in product(*(range(2 if column == rows.shape[1] - 1 else len(rows)) for column in columns)):
+        filled = rows.copy()
+        filled[states, columns] = values
+        yield filled
+
+
+@kernel
+def _enumerate(forest: Forest, solutions: np.ndarray, limit: int) -> tuple[int, bool]:
+    """Fill `solutions` by depth-first search. Return how many were found, and whether the search was finished."""
+    size, width = solutions.shape[1], forest.width
+    frames = np.empty((size * width + 1, 4), np.int64)  # An arc, its next choice, the reds, the trail's length.
+    depth, reds, found = 0, 1, 0
+    while found < len(solutions) and forest.counters[WORK] <= limit:
+        arc = _most_constrained(forest, reds, size)
+        if arc == NOTHING:
+            for state in range(size):
+                for column in range(width):
+                    cell = forest.cells[forest.reds[state] * width + column]
+                    is_child = cell != NOTHING and column < width - 1
+                    solutions[found, state, column] = forest.rank[cell] if is_child else cell
+            found += 1
+        else:
+            frame = frames[depth]
+            frame[0], frame[1], frame[2], frame[3] = arc, 0, reds, forest.counters[TRAIL]
+            depth += 1
+        while True:  # Take the next choice that holds: a merge into each red node, and last a promotion.
+            if depth == 0:
+                return found, True
+            arc, choice = frames[depth - 1, 0], frames[depth - 1, 1]
+            frames[depth - 1, 1] += 1
+            undo(forest, frames[depth - 1, 3])
+            while reds > frames[depth - 1, 2]:
+                reds -= 1
+                forest.rank[forest.reds[reds]] = NOTHING
+            if choice < reds:
+                if merge(forest, arc, np.int64(forest.reds[choice])) != CONFLICT:
+                    break
+            elif choice == reds < size:
+                promote(forest, arc, reds)
+                reds += 1
+                break
+            else:
+                depth -= 1
+    return found, False
+
+
+@inline
+def _most_constrained(forest: Forest, reds: int, size: int) -> int:
+    """The arc to the blue node that can merge with the fewest red ones, or NOTHING if no node is blue."""
+    best, fewest = NOTHING, size + 1
+    for source in range(reds):
+        for symbol in range(forest.width - 1):
+            arc = forest.reds[source] * forest.width + symbol
+            if fewest and leads_to_blue(forest, arc):
+                rank = choices = 0
+                while rank < reds and choices < fewest:
+                    choices += trial(forest, arc, np.int64(forest.reds[rank])) != CONFLICT
+                    rank += 1
+                if choices < fewest:
+                    best, fewest = arc, choices
+    forest.counters[WORK] += reds * forest.width
+    return best
