@@ -60,7 +60,8 @@ def named_header(head: Sequence[Record], reading: Reading) -> int | None:
     found = None
     for i, (_, cells) in enumerate(head[:TITLE]):
         strings, labels = named(cells, STRING_NAMES), named(cells, LABEL_NAMES)
-        if (strings and labels) or asked.intersection(cell.strip().casefold() for cell in cells):
+        names = [cell.strip().casefold() for cell in cells]
+        if (strings and labels) or asked.intersection(names) or names == ["x", "y"]:
             return i
         if any(map(is_label, cells)):
             break
@@ -154,7 +155,8 @@ def _string_column(request: Request, free: list[int], columns: list[list[str]], 
         cause = "both columns could hold the labels" if first[0] else "neither column holds labels such as 1 and 0"
         raise InputError(
             f"{cause}: the first row is {quote(', '.join(columns[i][0] for i in free))}. "
-            f"Give label_column={free[0] + 1} or label_column={free[1] + 1}."
+            f"Give label_column={free[0] + 1} or label_column={free[1] + 1}, "
+            "or format=list if each line is one string."
         )
     return free[0] if first > second else free[1]
 

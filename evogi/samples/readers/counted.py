@@ -7,7 +7,7 @@ from evogi.samples.readers.labels import is_label, parse_labels
 from evogi.samples.readers.rows import SPACE, Request, Rows, no_labels
 from evogi.samples.readers.source import TITLE, Source, quote
 
-HEADER = re.compile(r"\s*([0-9]{1,18})\s+[0-9]+(?:\s+[0-9]+)?\s*")
+HEADER = re.compile(r"\s*(0|[1-9][0-9]{0,17})\s+(?:0|[1-9][0-9]*)(?:\s+[0-9]+)?\s*")
 """The number of strings, the size of the alphabet and, in some files, a third number. Only the first is reliable."""
 
 

@@ -31,6 +31,8 @@ def read_sample(path: str | Path, reading: Reading = RECOGNISED, alphabet: Seque
     `alphabet` is that of the trained model for which the file is read, if any. It settles what the file leaves open;
     symbols that it lacks are kept.
     """
+    if reading.format == "auto" and lists.find(Path(path), lists.FLARE_STRINGS):
+        reading = reading.model_copy(update={"format": "flare"})
     request = Request(_open(path), reading, None if alphabet is None else tuple(alphabet))
     if reading.negatives is None:
         if not request.source.head:
@@ -64,7 +66,8 @@ def _read_two(request: Request, negatives: Source) -> Sample:
     accepted, rejected = (_parse(side, _format(side)) for side in sides)
     for side, rows in zip(sides, (accepted, rejected), strict=True):
         if (rows.labels != UNLABELLED).any() or rows.lengths is not None:
-            raise side.source.error(None, "negatives= pairs two plain lists, and this file is not one.")
+            cause = f"negatives= pairs two plain lists, but this file reads as {_format(side)}."
+            raise side.source.error(None, f"{cause} If each line is one string, give format=list.")
     if accepted.separator != rejected.separator:
         raise negatives.error(None, "one of the two lists holds lists of tokens and the other text.")
     labels = np.repeat([POSITIVE, NEGATIVE], [len(accepted.texts), len(rejected.texts)])

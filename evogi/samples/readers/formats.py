@@ -39,10 +39,8 @@ def recognise(request: Request) -> str:
 
 
 def _is_list(request: Request) -> bool:
-    """Whether the options or a trained model's alphabet show that each whole line is a string."""
+    """Whether a trained model's alphabet shows that each whole line is a string."""
     reading, lines = request.reading, [line for _, line in request.source.head]
-    if reading.negatives is not None:
-        return True
     if request.alphabet is None or reading.string_column is not None or reading.label_column is not None:
         return False
     # A line such as "0,1" is spelt in 0 and 1 once split at the comma, but is likelier a string and its label.

@@ -30,6 +30,8 @@ def read_jsonl(request: Request) -> Rows:
     keys = tuple(None if key is None else str(key) for key in (reading.string_column, reading.label_column))
     lines, words, texts, listed = [], [], [], []
     for number, line in source.filled():
+        if line.startswith(("#", "//")):
+            continue
         try:
             string, label = _fields(_parse(line), *keys)
             texts.append(_text(string, line))

@@ -1,11 +1,14 @@
 """One string a line, where a blank line is the empty string: plain lists, and FLaRe's main.tok."""
 
+import logging
 import os
 from pathlib import Path
 
 from evogi.samples.readers.labels import parse_labels
 from evogi.samples.readers.rows import SPACE, Request, Rows, no_labels
 from evogi.samples.readers.source import load, place
+
+log = logging.getLogger(__name__)
 
 FLARE_STRINGS, FLARE_LABELS = "main.tok", "labels.txt"
 
@@ -14,6 +17,9 @@ def read_list(request: Request) -> Rows:
     """Strings without labels."""
     start = 1 if request.reading.header else 0
     texts = request.source.lines[start:]
+    if len(texts) > 1 and not texts[-1].strip():
+        where = place(request.source.path, len(request.source.lines))
+        log.warning("%s: the last line is blank, and counts as the empty string.", where)
     return Rows(texts, range(start + 1, start + len(texts) + 1), no_labels(texts))
 
 

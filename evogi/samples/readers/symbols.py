@@ -11,7 +11,7 @@ from evogi.samples.readers import limits
 from evogi.samples.readers.rows import AUTO, CHARACTERS, LISTED, SPACE, Request, Rows
 from evogi.samples.readers.source import HEAD, Source, place, quote
 from evogi.samples.sample import Sample, bounds_of
-from evogi.samples.text import are_characters, hold_space, split_string
+from evogi.samples.text import are_characters, composed, hold_space, split_string
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,10 @@ def _settle(request: Request, rows: Rows) -> tuple[list[str], str]:
     alphabet = request.alphabet
     if separator == AUTO and alphabet and are_characters(alphabet) and hold_space(alphabet):
         separator = CHARACTERS
+    texts = [text if text.isascii() else composed(text, alphabet or ()) for text in rows.texts]
     if separator in (CHARACTERS, LISTED):
-        return rows.texts, separator
-    texts = [text.strip() for text in rows.texts]
+        return texts, separator
+    texts = [text.strip() for text in texts]
     if separator == AUTO:
         return _follow(texts, alphabet) if alphabet else (texts, _guess(request.source, texts, rows.lines))
     if separator == SPACE or separator.isspace():

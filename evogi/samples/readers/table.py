@@ -1,6 +1,7 @@
 """Tables: CSV, TSV and MLRegTest's `string TAB label`."""
 
 import csv
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,11 +13,14 @@ from evogi.samples.readers import limits
 from evogi.samples.readers.columns import Layout, Record, find_layout, named_header
 from evogi.samples.readers.labels import is_label, parse_labels
 from evogi.samples.readers.rows import CHARACTERS, Request, Rows, no_labels
-from evogi.samples.readers.source import HEAD, Source
+from evogi.samples.readers.source import HEAD, Source, place
+
+log = logging.getLogger(__name__)
 
 DELIMITERS = "\t;,|"
 """In order of preference: a file with semicolons may well have commas within its cells."""
 QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+WHOLE_CELL = re.compile(rf"(?<![^\t\n]) ?{QUOTED_CELL.pattern}(?![^\t\n])")
 
 
 def read_csv(request: Request) -> Rows:
@@ -52,16 +56,14 @@ def _best_delimiter(request: Request) -> tuple[tuple[bool, float, bool], str]:
 
 def _fit(request: Request, delimiter: str) -> tuple[bool, float, bool]:
     """Whether `delimiter` reveals a header, how much of a column of labels, and whether rows of one width."""
-    # Quoted cells are masked rather than parsed, so that a damaged file is still recognised.
-    lines = (
-        (number, QUOTED_CELL.sub(lambda m: m[0][1:-1].replace(delimiter, ""), line))
-        for number, line in request.source.head
-    )
+    lines = ((number, _unquoted(line, delimiter)) for number, line in request.source.head)
     head = [(number, line.split(delimiter, limits.MAX_COLUMNS)) for number, line in lines if line.strip(delimiter)]
     rows = [cells for _, cells in head if len(cells) > 1]
     if not rows:
         return False, 0, False
     header = named_header(head, request.reading)
+    if delimiter == request.reading.separator and header is None and not any('"' in x for _, x in request.source.head):
+        return False, 0, False
     width, regular = Counter(map(len, rows)).most_common(1)[0]
     rows = [row for row in rows if len(row) == width]
     share = max(sum(is_label(row[i]) for row in rows) for i in range(width)) / len(head)
@@ -71,6 +73,11 @@ def _fit(request: Request, delimiter: str) -> tuple[bool, float, bool]:
         share if is_table else 0,
         is_table or (regular >= 0.9 * len(head) and regular > 1),
     )
+
+
+def _unquoted(line: str, delimiter: str) -> str:
+    """`line` without quoting or quoted delimiters. Unlike a parser, this lets a damaged file be recognised."""
+    return QUOTED_CELL.sub(lambda cell: cell[0][1:-1].replace(delimiter, ""), line)
 
 
 def _read(request: Request, delimiter: str) -> Rows:
@@ -121,8 +128,7 @@ def _records(request: Request, delimiter: str, empty: list[str] | None = None) -
 
 def _has_bare_quotes(lines: Sequence[str]) -> bool:
     """Whether a TSV file has quotation marks that no spreadsheet would write, which are then symbols."""
-    cells = (cell for line in lines if '"' in line for cell in line.split("\t"))
-    return any('"' in cell and not QUOTED_CELL.fullmatch(cell.strip()) for cell in cells)
+    return any('"' in line for line in lines) and '"' in WHOLE_CELL.sub("", "\n".join(lines))
 
 
 def _rows(source: Source, records: Iterator[Record], layout: Layout, delimiter: str) -> Rows:
@@ -136,13 +142,17 @@ def _rows(source: Source, records: Iterator[Record], layout: Layout, delimiter: 
         texts.append(cells[layout.string])
         if layout.label is not None:
             words.append(cells[layout.label])
-    return Rows(texts, lines, parse_labels(source, words, lines) if any(words) else no_labels(texts))
+    if any(words):
+        return Rows(texts, lines, parse_labels(source, words, lines))
+    if words:
+        log.warning("%s: the column of labels is empty.", place(source.path))
+    return Rows(texts, lines, no_labels(texts))
 
 
 def _pad(source: Source, record: Record, layout: Layout, delimiter: str) -> list[str]:
     """A row of another width than the table's, if nothing is lost or missing."""
     line, cells = record
-    counts = f"the row has {len(cells)} of {layout.width} cells"
+    counts = f"the table has {layout.width} columns, and this row {len(cells)}"
     if "".join(cells[layout.width :]).strip():
         raise source.error(line, f"{counts}. Put a string that holds {delimiter!r} in double quotes.")
     if layout.label is not None and len(cells) <= layout.label:
