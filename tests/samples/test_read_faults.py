@@ -139,7 +139,7 @@ def test_any_text_gives_a_sample_or_an_input_error(tmp_path_factory, text, name,
     try:
         sample = read_sample(path, reading.model_copy(update={"negatives": str(path) if paired else None}), alphabet)
     except InputError as error:
-        assert name in str(error)
+        assert str(error).startswith(str(path.parent))
     else:
         assert len(sample.lines) == len(sample) > 0
         assert sample.lines.min() >= 1

@@ -151,6 +151,11 @@ def test_what_may_be_a_slip_draws_a_warning(read, caplog):
     assert all(message.endswith(ending) for message, ending in zip(caplog.messages, endings, strict=True))
 
 
+def test_labels_in_long_runs_are_not_taken_for_tokens(read):
+    assert read("a b TRUE\n" * 500 + "b b FALSE\n" * 500).labels.tolist() == [1] * 500 + [0] * 500
+    assert holds(read("abba 1\nab 1\n"), [("abba", 1), ("ab", 1)])
+
+
 def test_options_choose_columns(read):
     assert holds(read("0,1\n1,1\n", label_column="1"), [("1", 0), ("1", 1)])
     assert holds(read("0,1\n1,1\n", string_column=1), [("0", 1), ("1", 1)])

@@ -14,7 +14,7 @@ from evogi.samples.readers.labels import (
     share_of_labels,
 )
 from evogi.samples.readers.rows import SPACE, Request, Rows, is_foreign
-from evogi.samples.readers.source import TITLE, Source, place, quote
+from evogi.samples.readers.source import HEAD, TITLE, Source, place, quote
 
 log = logging.getLogger(__name__)
 
@@ -56,12 +56,14 @@ def is_spaced(source: Source) -> bool:
     rows = [line.split() for _, line in source.head]
     if _end_by_header(rows) is not None:
         return True
+    # Labels often come in runs, so look all through the file for the second one.
+    rows += filter(None, map(str.split, source.lines[HEAD :: len(source.lines) // HEAD + 1]))
     for end in (FIRST, LAST):
         labelled = [row for row in rows if is_label(row[end])]
         labels = {label_of(row[end]) for row in labelled}
-        if 2 * len(labelled) > len(rows) and max(map(len, labelled)) > 1 and len(labels) > 1:
+        if 2 * len(labelled) > len(rows) and max(map(len, labelled)) > 1:
             pairs = all(len(row) <= 2 for row in labelled) and any(len(row[-1 - end]) > 2 for row in labelled)
-            if pairs or _stand_apart(labelled, end):
+            if pairs or (len(labels) > 1 and _stand_apart(labelled, end)):
                 return True
     return False
 
