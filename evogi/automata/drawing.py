@@ -10,7 +10,7 @@ from evogi.errors import printable
 Arc = tuple[int, str, int]
 """Source state, label, target state."""
 
-MAX_LAYERED_EDGES = 150
+MAX_LAYERED_EDGES = 120
 """Graphviz's layered layout takes seconds beyond this; its force-directed layout takes over."""
 MAX_DRAWN_STATES, MAX_DRAWN_EDGES = 300, 1500
 MAX_LABEL = 48

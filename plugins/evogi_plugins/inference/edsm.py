@@ -31,7 +31,7 @@ _JITTER = 0.2
 
 
 def merge_states(sample: Sample, work: Work, seed: int | None = None) -> Dfa | None:
-    """A DFA consistent with the strings used; None if it has positives only, or the work or MAX_STATES does not suffice.
+    """A DFA consistent with the strings used; None with positives only, or if the work or MAX_STATES runs out.
 
     Without a seed this is the published algorithm. With one, scores are jittered, so that each seed is another try.
     """

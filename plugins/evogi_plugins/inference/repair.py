@@ -38,7 +38,7 @@ def repair(dfa: Dfa, sample: Sample, work: Work, seed: int = 0, patience: int = 
         part, allowance = evidence.thinned(share, rng), Work(work.left // (len(shares) - stage))
         found = _iterated(best, part, allowance, rng, patience if stage == 0 else min(patience, 1))
         work.spent += allowance.spent
-        best = min(best, found, key=score)
+        best = found if share == 1 or found == best else min(best, found, key=score)
     return best
 
 
