@@ -1,1 +1,51 @@
-"""evogi: a neuroevolution engine for grammatical inference."""
+"""evogi: a neuroevolution engine for grammatical inference.
+
+The names below are the public interface. Each is imported when it is first used, which keeps `evogi --help` quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+_HOMES = {
+    "evogi.api": ("run", "resume", "load", "problem"),
+    "evogi.errors": ("EvogiError", "InputError"),
+    "evogi.hookspecs": ("hookimpl",),
+    "evogi.tasks": ("Task",),
+    "evogi.models": ("Model",),
+    "evogi.learners": ("Learner", "AskTell", "Turn"),
+    "evogi.extractors": ("Extractor",),
+    "evogi.samples": ("Sample",),
+    "evogi.kernels.random": ("generator",),
+}
+
+__all__ = [name for names in _HOMES.values() for name in names]
+
+if TYPE_CHECKING:
+    from evogi.api import load as load
+    from evogi.api import problem as problem
+    from evogi.api import resume as resume
+    from evogi.api import run as run
+    from evogi.errors import EvogiError as EvogiError
+    from evogi.errors import InputError as InputError
+    from evogi.extractors import Extractor as Extractor
+    from evogi.hookspecs import hookimpl as hookimpl
+    from evogi.kernels.random import generator as generator
+    from evogi.learners import AskTell as AskTell
+    from evogi.learners import Learner as Learner
+    from evogi.learners import Turn as Turn
+    from evogi.models import Model as Model
+    from evogi.samples import Sample as Sample
+    from evogi.tasks import Task as Task
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("evogi")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(home), name)
+    raise AttributeError(f"module 'evogi' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

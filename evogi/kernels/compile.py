@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import errors, event
 from numba.extending import overload
 
+from evogi.errors import EvogiError
 from evogi.kernels.cache import DigestCache
 from evogi.kernels.fingerprint import fingerprint
 
@@ -31,7 +32,10 @@ def kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        return dispatcher()(*arguments)
+        try:
+            return dispatcher()(*arguments)
+        except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
+            raise EvogiError(f"The kernel {function.__name__} cannot be compiled. Numba says:\n{error}") from error
 
     return cast(Function, call)
 

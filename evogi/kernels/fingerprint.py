@@ -19,8 +19,7 @@ _TOOLCHAIN = hashlib.sha256(
     repr((sys.version, numba.__version__, llvmlite.__version__, np.__version__)).encode()
     + b"".join(
         Path(__file__).with_name(f"{name}.py").read_bytes()
-        for name in ("compile", "lanes", "vector", "elementary", "views", "random")
-        if Path(__file__).with_name(f"{name}.py").exists()
+        for name in ("compile", "lanes", "vector", "elementary", "views", "inputs", "random")
     )
 ).digest()
 

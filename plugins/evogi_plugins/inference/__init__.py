@@ -1,1 +1,8 @@
-"""From a sample to a DFA: symbolic search, and the description length that selects among candidates."""
+"""Inference."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_learners() -> list[type]:
+    return []

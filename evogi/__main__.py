@@ -1,0 +1,3 @@
+from evogi.cli import main
+
+main()

@@ -1,0 +1,114 @@
+"""The Python interface. Options are laid out as in a TOML file; `plugins` are files, modules or objects with hooks."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evogi.engine.config import Config, resolve
+from evogi.engine.interruption import catching_signals
+from evogi.engine.problem import Problem
+from evogi.engine.saved import Run
+from evogi.engine.session import Session
+from evogi.errors import InputError, suggestion
+from evogi.options import Table
+from evogi.registry import Registry
+from evogi.store.checkpoint import LATEST, PREVIOUS
+from evogi.store.folder import CONFIG, check_unused, locked, make_folder, read_config, write_config
+from evogi.store.journal import logging_to
+from evogi.store.recipes import read_options
+from evogi.store.result import RESULT, Result, read_result
+from evogi.tables import nest, overlay
+
+
+def run(recipe: str | Path | None = None, /, *, plugins: Iterable[object] = (), **options: Any) -> Result:
+    """Train a network in a new run folder. `recipe` is a TOML file or a recipe's name, which `options` override."""
+    registry = Registry(plugins)
+    config = configure(overlay(read_options(recipe) if recipe else {}, options), registry)
+    out = config.settings.out
+    if out is not None:
+        check_unused(Path(out))
+    session = Session(config, registry, _initial_weights(config, registry))
+    folder = make_folder(out, f"{config.task.name}-{config.learner.name}")
+    with catching_signals() as interrupted, locked(folder):
+        check_unused(folder)  # Another process may have got there first.
+        write_config(folder, config.table())
+        with logging_to(folder):
+            return session.conduct(folder, interrupted)
+
+
+def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: Any) -> Result:
+    """Go on from the last checkpoint, with a new `budget` (totals for the run), `task` depth or `threads`."""
+    folder, registry, changes = Path(folder), Registry(plugins), nest(changes)
+    read_config(folder)
+    if set(changes) <= {"threads"} and (result := read_result(folder)) and result.stop != "interrupted":
+        return result
+    with catching_signals() as interrupted, locked(folder), logging_to(folder):
+        config = _amend(folder, changes, registry)
+        begun = (folder / LATEST).exists() or (folder / PREVIOUS).exists()
+        if not begun and (folder / RESULT).exists():
+            raise InputError(f"{folder} has lost its checkpoint. To start from its network: evogi run init={folder}")
+        session = Session(config, registry, None if begun else _initial_weights(config, registry))
+        session.restore(folder)
+        # In this order, a kill never leaves the old result beside a raised budget.
+        (folder / RESULT).unlink(missing_ok=True)
+        if changes:
+            write_config(folder, config.table())
+        return session.conduct(folder, interrupted)
+
+
+def load(path: str | Path, /, *, plugins: Iterable[object] = ()) -> Run:
+    """Open a run folder, or a model.json."""
+    return Run(Path(path), Registry(plugins))
+
+
+def problem(*, plugins: Iterable[object] = (), **options: Any) -> Problem:
+    """A task, a model and a loss for an optimiser of your own."""
+    return resolve(options, Registry(plugins)).problem()
+
+
+def configure(table: Table, registry: Registry) -> Config:
+    """Resolve a new run's options. With `init`, the task and the model default to those of that run."""
+    table = nest(table)
+    if isinstance(table.get("init"), str) and table["init"]:
+        source = Run(Path(table["init"]), registry)
+        inherited = {"model": {"name": source.network.model.name, **source.network.model.table()}}
+        if (source.folder / CONFIG).is_file():
+            inherited["task"] = source.options.get("task", {})
+        table = overlay(inherited, table) | {"init": str(Path(table["init"]).resolve())}
+    return resolve(table, registry)
+
+
+def _initial_weights(config: Config, registry: Registry) -> np.ndarray | None:
+    if config.settings.init is None:
+        return None
+    network, wanted = Run(Path(config.settings.init), registry).network, config.architecture
+    for what, theirs, ours in (
+        ("model", network.model.name, wanted.model.name),
+        ("alphabet", network.alphabet, wanted.alphabet),
+        ("weight shapes", network.architecture.shapes, wanted.shapes),
+    ):
+        if theirs != ours:
+            raise InputError(f"init={config.settings.init} has the {what} {theirs}, but this run has {ours}.")
+    return network.flat
+
+
+def _amend(folder: Path, changes: Table, registry: Registry) -> Config:
+    saved = read_config(folder)
+    try:
+        before = resolve(saved, registry)
+    except InputError as error:
+        raise InputError(f"{folder / CONFIG}: {error}") from None
+    allowed = ["threads", "budget.seconds", "budget.steps", "checkpoint.seconds"]
+    allowed += [f"task.{option}" for option in before.task.raisable]
+    for group, value in changes.items():
+        for key in [f"{group}.{option}" for option in value] if isinstance(value, dict) else [group]:
+            if key not in allowed:
+                hint = suggestion(key.removesuffix(".name"), allowed)
+                raise InputError(f"resume cannot change {key.removesuffix('.name')!r}. {hint}")
+    after = resolve(overlay(saved, changes), registry) if changes else before
+    for option in before.task.raisable:
+        if getattr(after.task, option) < (old := getattr(before.task, option)):
+            raise InputError(f"resume can raise task.{option}, which is {old}, but not lower it.")
+    return after

@@ -1,0 +1,74 @@
+"""Progress on standard error: a live bar on a terminal, and plain lines elsewhere."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import progress as bars
+from rich.console import Console
+
+from evogi.engine.config import Config
+from evogi.engine.search import Progress
+from evogi.errors import printable
+from evogi.hookspecs import hookimpl
+
+_SECONDS_BETWEEN_LINES = 2.0
+
+
+def _opening(config: Config, folder: Path) -> str:
+    parts = f"task={config.task.name} model={config.model.name} learner={config.learner.name}"
+    return printable(f"{parts} in {folder}")
+
+
+def _status(now: Progress) -> str:
+    stage = f"stage {now.stage} of {now.final_stage}, " if now.final_stage > 1 else ""
+    return f"{stage}loss {now.loss:.3g}, {now.steps:.2g} steps, {now.restarts} restarts, {now.seconds:.1f} s"
+
+
+class Lines:
+    def __init__(self) -> None:
+        self._due = 0.0
+
+    @hookimpl
+    def evogi_started(self, config: Config, folder: Path) -> None:
+        print(_opening(config, folder), file=sys.stderr, flush=True)
+
+    @hookimpl
+    def evogi_progress(self, progress: Progress) -> None:
+        if progress.seconds >= self._due:
+            self._due = progress.seconds + max(_SECONDS_BETWEEN_LINES, progress.seconds / 20)
+            print(_status(progress), file=sys.stderr, flush=True)
+
+
+class Bar:
+    """It fills as the stages are passed or as the budget is spent, whichever is further along."""
+
+    def __init__(self) -> None:
+        columns = (bars.SpinnerColumn(), bars.BarColumn(20), bars.TextColumn("{task.description}", markup=False))
+        self.live = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._row = self.live.add_task("compiling, which is needed once for each model and learner", total=1)
+
+    @hookimpl
+    def evogi_started(self, config: Config, folder: Path) -> None:
+        print(_opening(config, folder), file=sys.stderr)
+        self._budget = config.budget
+        self.live.start()
+
+    @hookimpl
+    def evogi_progress(self, progress: Progress) -> None:
+        pairs = [(progress.steps, self._budget.steps), (progress.seconds, self._budget.seconds)]
+        done = max(part / whole for part, whole in [*pairs, (progress.stage, progress.final_stage)] if whole)
+        self.live.update(self._row, completed=min(done, 0.999), description=_status(progress))
+
+
+@contextmanager
+def display() -> Iterator[object]:
+    if not sys.stderr.isatty():
+        yield Lines()
+        return
+    bar = Bar()
+    try:
+        yield bar
+    finally:
+        bar.live.stop()

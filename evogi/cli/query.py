@@ -1,0 +1,18 @@
+"""The options of `eval` and `predict`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from evogi.options import Options
+from evogi.samples import Sample
+from evogi.samples.readers import Reading, read_sample
+
+
+class Query(Options, Reading):
+    data: str | None = Field(None, min_length=1, description="A file of strings.")
+    use: Literal["auto", "automaton", "network"] = Field("auto", description="auto: the automaton, if there is one.")
+
+    def read(self, alphabet: Sequence[str]) -> Sample:
+        return read_sample(str(self.data), self, alphabet)

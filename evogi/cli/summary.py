@@ -1,0 +1,61 @@
+"""The closing summary: what was learned, where it is, and what to try next."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from evogi.automata import load_acceptor
+from evogi.engine.extraction import AUTOMATON
+from evogi.errors import printable
+from evogi.store.folder import read_config
+from evogi.store.result import Result
+from evogi.tables import nest
+
+_OUTCOMES = {
+    "solved": "Solved",
+    "steps": "Not solved within the budget of steps",
+    "seconds": "Not solved within the budget of time",
+    "stalled": "Not solved: the search stalled",
+    "interrupted": "Interrupted and saved",
+}
+
+
+def print_summary(result: Result, plugins: list[Path]) -> None:
+    options = nest(read_config(result.folder))
+    parts = " ".join(f"{key}={options.get(key, {}).get('name')}" for key in ("task", "model", "learner"))
+    stage = f"stage {result.stage} of {result.final_stage} passed, " if result.final_stage > 1 else ""
+    lines = [
+        f"{_OUTCOMES[result.stop]}: {parts}",
+        f"{stage}{result.steps:.3g} steps, {result.restarts} restarts, {result.seconds:.1f} s",
+        *figures(result.metrics),
+    ]
+    if (automaton := result.folder / AUTOMATON).exists():
+        lines.append(load_acceptor(automaton).describe())
+    loaded = "".join(f" --plugin {shlex.quote(str(plugin))}" for plugin in plugins)
+    lines += [f"Saved in {result.folder}", "Try next:", *(f"  evogi {step}{loaded}" for step in _next(result, options))]
+    print(printable("\n".join(lines)))
+
+
+def figures(metrics: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in metrics.items():
+        yield f"  {name}: {round(value, 6) if isinstance(value, float) else value}"
+
+
+def _next(result: Result, options: Mapping[str, Any]) -> Iterator[str]:
+    folder, task = shlex.quote(str(result.folder)), options.get("task", {})
+    if result.stop == "interrupted":
+        yield f"resume {folder}"
+        return
+    if result.stop == "steps":
+        yield f"resume {folder} budget.steps={4 * result.steps:.0e}".replace("e+", "e")
+    elif result.stop == "seconds":
+        yield f"resume {folder} budget.seconds={max(10, 4 * result.seconds):.0f}"
+    elif result.stop == "stalled":
+        yield f"run {shlex.quote(str(result.folder / 'config.toml'))} learner.restarts=true"
+    elif isinstance(task.get("depth"), int):
+        yield f"resume {folder} task.depth={task['depth'] + 5}"
+    if task.get("framing") == "stream":
+        yield f"run task={task.get('name')} task.framing=marked"
+    else:
+        yield f"predict {folder} STRING..."

@@ -1,0 +1,132 @@
+"""One independent search. Raising the stage, restarting and keeping the best network happen here, for all learners."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from evogi.engine.problem import Problem
+from evogi.kernels.random import derive_key, generator
+from evogi.learners.base import Learner, State, Turn
+from evogi.learners.lesson import Lesson
+
+# A float64 pass costs about what 64 lanes do, so this keeps judging to a few percent of the time.
+_READINGS_BETWEEN_JUDGEMENTS = 2048
+
+
+@dataclass
+class Tally:
+    """An island's counters, which with its arrays are all that a checkpoint needs."""
+
+    steps: int = 0
+    turns: int = 0
+    restarts: int = 0
+    stalled: bool = False
+    passed: int = 0
+    """The last stage that this attempt has passed."""
+    mark: float = math.inf
+    """The loss at the last gain."""
+    idle: int = 0
+    """Generations since the last gain."""
+    judged_at: int = 0
+    best_passed: int = 0
+    """The last stage that the best network passes."""
+    best_loss: float = math.inf
+    """Its loss on the stage after that."""
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    loss: float
+
+
+class Island:
+    def __init__(self, index: int, problem: Problem, learner: Learner, weights: np.ndarray | None = None) -> None:
+        self.index, self.problem, self.learner = index, problem, learner
+        self.tally = Tally()
+        self.best = self._random_weights() if weights is None else weights
+        self.state = self._start(self.best)
+
+    @property
+    def solved(self) -> bool:
+        return self.tally.best_passed >= self.problem.stages[-1]
+
+    @property
+    def active(self) -> bool:
+        return not (self.solved or self.tally.stalled)
+
+    @property
+    def merit(self) -> tuple[int, float]:
+        return self.tally.best_passed, -self.tally.best_loss
+
+    def take_turn(self, meeting: int, allowance: int) -> None:
+        """Let the learner advance by up to `allowance` steps, towards a total of `meeting`."""
+        tally = self.tally
+        if tally.steps == 0:  # A network given by `init=` may pass stages as it is, and must not be lost.
+            self._judge(Turn(self.best, 0, 0))
+            return
+        lesson = self._lesson(tally.passed)
+        key = derive_key(self.problem.seed, "turn", self.index, tally.turns)
+        turn = self.learner.advance(self.state, lesson, key, min(allowance, meeting - tally.steps))
+        tally.steps += max(1, int(turn.steps))
+        tally.turns += 1
+        tally.idle += int(turn.generations)
+        overdue = tally.steps - tally.judged_at >= _READINGS_BETWEEN_JUDGEMENTS * lesson.tape.steps
+        if turn.promising or overdue or tally.steps >= meeting:
+            self._judge(turn)
+            if self.learner.patience and tally.idle > self.learner.patience * lesson.stage:
+                self._give_up()
+
+    def extend(self) -> None:
+        """Take up the stages that were added after this island passed what was then the last."""
+        self.tally.mark = self.tally.best_loss = math.inf
+        self._judge(Turn(self.best, 0, 0))
+
+    def _judge(self, turn: Turn) -> None:
+        """Only this float64 pass raises the stage: a search in float32 also learns float32's rounding errors."""
+        tally, before = self.tally, self.tally.passed
+        verdict = self._verdict(turn.weights, self.problem.stage_after(tally.passed))
+        while verdict.passed and turn.settled and tally.passed < self.problem.stages[-1]:
+            tally.passed, tally.mark = self.problem.stage_after(tally.passed), math.inf
+            if tally.passed < self.problem.stages[-1]:
+                verdict = self._verdict(turn.weights, self.problem.stage_after(tally.passed))
+        if verdict.loss < tally.mark * (1 - self.learner.gain):
+            tally.mark, tally.idle = verdict.loss, 0
+        # In lowering its loss on this stage, a network may have lost the stage before.
+        if (tally.passed, -verdict.loss) > self.merit and (
+            tally.passed > before or not before or self._verdict(turn.weights, before).passed
+        ):
+            self.best = np.array(turn.weights, np.float64)
+            tally.best_passed, tally.best_loss = tally.passed, verdict.loss
+        tally.judged_at = tally.steps
+
+    def _verdict(self, weights: np.ndarray, stage: int) -> Verdict:
+        lesson = self.problem.lesson(stage)
+        network = lesson.network(weights)
+        response = network.respond(lesson.tape)
+        self.tally.steps += lesson.tape.steps
+        if not np.isfinite(network.flat).all():
+            return Verdict(False, math.inf)
+        return Verdict(self.problem.task.passed(network, response, self.problem.seed), lesson.loss_of(response))
+
+    def _give_up(self) -> None:
+        tally = self.tally
+        if not self.learner.restarts:
+            tally.stalled = True
+            return
+        tally.restarts, tally.passed, tally.mark, tally.idle = tally.restarts + 1, 0, math.inf, 0
+        self.state = self._start(self._random_weights())
+
+    def _lesson(self, passed: int) -> Lesson:
+        lesson = self.problem.lesson(self.problem.stage_after(passed))
+        return replace(lesson, threads=1) if self.learner.compiled else lesson
+
+    def _random_weights(self) -> np.ndarray:
+        return self.problem.architecture.initial(
+            generator(self.problem.seed, "weights", self.index, self.tally.restarts)
+        )
+
+    def _start(self, weights: np.ndarray) -> State:
+        key = derive_key(self.problem.seed, "start", self.index, self.tally.restarts)
+        return self.learner.start(self._lesson(0), weights.copy(), key)

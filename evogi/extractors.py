@@ -1,0 +1,24 @@
+"""The extractor protocol."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from evogi.automata.acceptor import Acceptor
+from evogi.models.architecture import Architecture
+from evogi.models.network import Network
+from evogi.options import Plugin
+from evogi.samples.sample import Sample
+
+
+class Extractor(Plugin):
+    """A way of reading an automaton or a grammar out of a trained network."""
+
+    kind: ClassVar[str] = "extractor"
+
+    @abstractmethod
+    def extract(self, network: Network, sample: Sample, seed: int) -> Acceptor:
+        """What `network` does, in symbolic form. `sample` is its training data."""
+
+    def refusal(self, architecture: Architecture) -> str | None:
+        """Why this extractor cannot read such a network, if it cannot."""
+        return None

@@ -1,0 +1,64 @@
+"""Every hook that a plugin may implement. Mark an implementation with `@evogi.hookimpl`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    from evogi.engine.config import Config
+    from evogi.engine.search import Progress
+    from evogi.extractors import Extractor
+    from evogi.learners import Learner
+    from evogi.models import Model
+    from evogi.store.result import Result
+    from evogi.tasks import Task
+
+hookspec = pluggy.HookspecMarker("evogi")
+hookimpl = pluggy.HookimplMarker("evogi")
+
+
+@hookspec
+def evogi_tasks() -> "Iterable[type[Task]]":
+    """Return the task classes that this plugin adds."""
+
+
+@hookspec
+def evogi_models() -> "Iterable[type[Model]]":
+    """Return the model classes that this plugin adds."""
+
+
+@hookspec
+def evogi_learners() -> "Iterable[type[Learner]]":
+    """Return the learner classes that this plugin adds."""
+
+
+@hookspec
+def evogi_extractors() -> "Iterable[type[Extractor]]":
+    """Return the extractor classes that this plugin adds."""
+
+
+@hookspec
+def evogi_started(config: "Config", folder: Path, history: list[dict[str, Any]]) -> None:
+    """A run begins or resumes. `history` has the rows of metrics.jsonl up to its checkpoint; later ones are void."""
+
+
+@hookspec
+def evogi_progress(progress: "Progress") -> None:
+    """The islands have met, which happens some ten times a second."""
+
+
+@hookspec
+def evogi_measured(row: dict[str, Any]) -> None:
+    """There is a new row for metrics.jsonl. The rows are the same however the run is threaded or interrupted."""
+
+
+@hookspec
+def evogi_stage_passed(progress: "Progress") -> None:
+    """The best network has passed a later stage, `progress.stage`, in float64."""
+
+
+@hookspec
+def evogi_finished(result: "Result") -> None:
+    """The run has stopped, for whatever reason, and its files are written."""

@@ -1,0 +1,77 @@
+"""A model's equations, and the memory in which drivers run them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, TypeAlias
+
+from evogi.kernels.compile import inline
+from evogi.kernels.lanes import Number
+from evogi.kernels.views import View
+
+Net: TypeAlias = Any
+"""In compiled code: a view for each named block of weights, and `scratch`, which no call may expect to find intact."""
+
+
+@inline
+def start_at_zero(net: Net, state: View) -> None:
+    for i in range(len(state)):
+        state[i] = 0.0
+
+
+@inline
+def costs_nothing(net: Net, state: View, x: Any, new: View) -> Number:
+    return 0.0
+
+
+@inline
+def weighs_nothing(net: Net) -> Number:
+    return 0.0
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Functions that work alike on lanes and on float64s. `x` is the input, as `weigh` and `channels` take it.
+
+    The backward forms are vector-Jacobian products. They *add* to `d_net` and `d_state`, and may overwrite the
+    gradient that they are given. A model without them serves the gradient-free learners only.
+    """
+
+    step: Callable[..., None]
+    """`(net, state, x, new)`: write every entry of `new`, the state after reading x."""
+    output: Callable[..., None]
+    """`(net, state, x, scores)`: write the raw scores, given the state after x."""
+    start: Callable[..., None] = start_at_zero
+    """`(net, state)`: write the initial state."""
+    step_back: Callable[..., None] | None = None
+    """`(net, state, x, new, d_new, d_net, d_state)`."""
+    output_back: Callable[..., None] | None = None
+    """`(net, state, x, d_scores, d_net, d_state)`."""
+    start_back: Callable[..., None] | None = None
+    """`(net, d_state, d_net)`, for a learned initial state."""
+    step_cost: Callable[..., Number] = costs_nothing
+    """`(net, state, x, new)`: a cost of the model's own at each step, weighted as a scored step's loss is."""
+    step_cost_back: Callable[..., None] | None = None
+    """`(net, state, x, new, share, d_net, d_state, d_new)`: add `share` times the gradients of `step_cost`."""
+    penalty: Callable[..., Number] = weighs_nothing
+    """`(net)`: a cost of the weights themselves, added once to the loss."""
+    penalty_back: Callable[..., None] | None = None
+    """`(net, d_net)`."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if function := getattr(self, field.name):
+                inline(function)
+
+    @property
+    def differentiable(self) -> bool:
+        return bool(self.step_back and self.output_back)
+
+
+class Circuit(NamedTuple):
+    """All that a driver closes over to run a model."""
+
+    cell: Cell
+    split: Callable[..., Net]
+    """`(weights, scratch, sizes) -> net`, for any flat view that is laid out as the weights are."""
+    bind: Callable[..., tuple[Net, View, View, View]]
+    """`(weights, work, sizes) -> (net, state, new, scores)`, carving the buffers out of the view `work`."""

@@ -1,0 +1,69 @@
+"""The learner protocol."""
+
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from evogi.learners.lesson import Lesson
+from evogi.models.architecture import Architecture
+from evogi.options import Choice, Plugin, Table
+
+State: TypeAlias = dict[str, np.ndarray]
+"""All that a learner remembers, as named numeric arrays. The engine saves and restores it."""
+
+ISLANDS = "Independent searches. The result depends on their number, and never on the number of threads."
+PATIENCE = "Give up an attempt after this many generations, times the stage, without a gain. 0 never does."
+
+
+class Turn(NamedTuple):
+    """What a learner reports after advancing."""
+
+    weights: np.ndarray
+    """Its present best, as a flat vector."""
+    steps: int
+    """How many times a network read a symbol; at least 1."""
+    generations: int
+    """How many rounds of its own it made, which is what patience counts."""
+    promising: bool = False
+    """Asks for `weights` to be judged now, as they seem to pass. Otherwise the engine judges them now and then."""
+    settled: bool = True
+    """If false, the learner wants more time on this stage even if `weights` pass it."""
+
+
+class Learner(Plugin):
+    """A search for weights. The engine raises the stage, restarts, keeps the best network and saves the state.
+
+    `start` and `advance` may depend on their arguments alone: that is what makes a resumed run exact.
+    """
+
+    kind: ClassVar[str] = "learner"
+    compiled: ClassVar[bool] = False
+    """Whether `advance` spends its time in a kernel. Its islands then run side by side, and its arrays must keep
+    their shapes. Otherwise islands take turns on one thread, and `lesson.loss` uses the others."""
+
+    islands: int = Field(1, ge=1, le=1024, description=ISLANDS)
+    patience: int = Field(200, ge=0, le=10**12, description=PATIENCE)
+    gain: float = Field(0.03, ge=0, lt=1, description="The share by which the loss must fall to count as a gain.")
+    restarts: bool = Field(True, description="Start afresh on giving up. Without this, the run ends as stalled.")
+
+    @abstractmethod
+    def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        """The state of a new attempt from `weights`, which are random or those of `init=`."""
+
+    @abstractmethod
+    def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
+        """Update `state` in place for about `steps` steps, or fewer. `key` seeds this turn's random numbers.
+
+        The lesson may be of a later stage than at the last call, so that remembered losses are out of date.
+        """
+
+    def refusal(self, architecture: Architecture) -> str | None:
+        """Why this learner cannot train that model, if it cannot."""
+        return None
+
+    @classmethod
+    def defaults(cls, choice: Choice) -> Table:
+        """Settings that suit this learner, laid out as in a recipe."""
+        return {}

@@ -1,0 +1,151 @@
+"""The compiled loop that `hillclimb`, `anneal` and `juggle` share (Chalup and Blair, 1999, table 1 and section 5)."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from evogi.kernels.cell import Circuit
+from evogi.kernels.compile import inline, kernel
+from evogi.kernels.drivers import evaluator, rank_last_if_broken
+from evogi.kernels.elementary import exp, log
+from evogi.kernels.lanes import LANES, select
+from evogi.kernels.losses import Loss
+from evogi.kernels.random import cauchy, uniform
+from evogi.kernels.views import View, shared, tile, view
+from evogi.learners.base import ISLANDS, Learner, State, Turn
+from evogi.learners.lesson import Lesson
+from evogi.samples.tape import UNSCORED, Tape
+
+# Rows of the tile in which a generation's results are handed from lanes to scalar code.
+_RANK, _LOSS, _MISTAKES, _EARLIER_MISTAKES = range(4)
+
+
+class Rule(NamedTuple):
+    mutants: int
+    log_min_scale: float
+    log_max_scale: float
+    temperature: float
+    keep_prefix: bool
+
+
+@inline
+def mutate(mutants: View, champion: View, rule: Rule, key: int, counter: int) -> None:
+    """Cauchy noise on every weight, at a scale of each mutant's own."""
+    scale = exp(rule.log_min_scale + (rule.log_max_scale - rule.log_min_scale) * uniform(key, counter))
+    for i in range(len(champion)):
+        mutants[i] = champion[i] + scale * cauchy(key, counter + 1 + i)
+
+
+@functools.cache
+def climb_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]]:
+    evaluate = evaluator(wiring, loss)
+
+    @kernel
+    def climb(
+        champion: np.ndarray,
+        tiles: tuple[np.ndarray, np.ndarray, np.ndarray],
+        sizes: np.ndarray,
+        tape: Tape,
+        rule: Rule,
+        key: int,
+        generations: int,
+    ) -> tuple[int, bool]:
+        """Returns the generations made, and whether it stopped early as the champion's last mistake went."""
+        mutants, work, results = tiles
+        successor, standing = np.empty_like(champion), np.full(4, np.inf)
+        counter = 0
+        for generation in range(generations + 1):  # Generation 0 scores the champion, as the tape may be new.
+            guarded = rule.keep_prefix and standing[_EARLIER_MISTAKES] == 0
+            flawed, bar, replaced = standing[_MISTAKES] > 0, standing[_LOSS], False
+            count = rule.mutants if generation else 1
+            for first in range(0, count, LANES):
+                if generation:
+                    mutate(view(mutants), shared(champion), rule, key, counter + 1)
+                else:
+                    for i in range(len(champion)):
+                        view(mutants)[i] = champion[i]
+                total, mistakes, earlier = evaluate(view(mutants), view(work), sizes, tape)
+                total = rank_last_if_broken(total)
+                # Metropolis's rule on ln(loss): a worse mutant wins with probability (old / new)^(1 / temperature).
+                rank = total * exp(rule.temperature * log(uniform(key, counter)))
+                view(results)[_RANK] = select(earlier > 0.0, np.inf, rank) if guarded else rank
+                view(results)[_LOSS], view(results)[_MISTAKES] = total, mistakes
+                view(results)[_EARLIER_MISTAKES] = earlier
+                counter += len(champion) + 2
+
+                winner = -1
+                for lane in range(min(LANES, count - first)):
+                    if results[_RANK, lane] < bar:
+                        winner, bar = lane, results[_RANK, lane]
+                if winner >= 0:
+                    replaced = True
+                    for i in range(len(champion)):
+                        successor[i] = mutants[i, winner]
+                    for row in range(len(standing)):
+                        standing[row] = results[row, winner]
+            if replaced and generation:
+                for i in range(len(champion)):
+                    champion[i] = successor[i]
+                if flawed and standing[_MISTAKES] == 0:
+                    return generation, True
+        return generations, False
+
+    return climb
+
+
+class Climber(Learner):
+    """One champion on each island, challenged in every generation by mutants."""
+
+    compiled: ClassVar[bool] = True
+
+    islands: int = Field(4, ge=1, le=1024, description=ISLANDS)
+    mutants: int = Field(64, ge=1, le=65536, description="Mutants in a generation. Multiples of 64 waste no lanes.")
+    min_scale: float = Field(3e-4, ge=1e-12, le=100, description="The smallest scale of a mutant's Cauchy noise.")
+    max_scale: float = Field(0.14, ge=1e-12, le=100, description="The largest; scales are spread log-uniformly.")
+    last_weight: float | None = Field(
+        None,
+        gt=0,
+        le=1e6,
+        description="Use the mean loss of all strings but the last, plus this times that of the last.",
+    )
+    keep_prefix: bool = Field(
+        False, description="After the first stage, refuse a mutant that spoils a string before the last."
+    )
+
+    @model_validator(mode="after")
+    def _scales_in_order(self) -> Self:
+        if self.min_scale > self.max_scale:
+            raise ValueError(f"min_scale ({self.min_scale}) must not be above max_scale ({self.max_scale})")
+        return self
+
+    def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        return {"champion": weights.astype(np.float32)}
+
+    def climb(self, state: State, lesson: Lesson, tape: Tape, key: int, steps: int, temperature: float = 0.0) -> Turn:
+        """Advance the champion on `tape` for about `steps` steps."""
+        rule = Rule(
+            self.mutants,
+            math.log(self.min_scale),
+            math.log(self.max_scale),
+            temperature,
+            self.keep_prefix and not lesson.first,
+        )
+        work, sizes = lesson.architecture.workspace(tape)
+        tiles = (tile(lesson.size), work, tile(4))
+        # A tile takes as long with one mutant in it as with 64, and a turn should be short either way.
+        generations = max(1, min(steps // (self.mutants * tape.steps), 4096))
+        climb = climb_driver(lesson.architecture.circuit, lesson.step_loss)
+        made, flawless = climb(state["champion"], tiles, sizes, self._weighted(tape), rule, key, generations)
+        return Turn(state["champion"], (made * self.mutants + 1) * tape.steps, made, promising=flawless)
+
+    def _weighted(self, tape: Tape) -> Tape:
+        if self.last_weight is None:
+            return tape
+        scored = tape.by_string(tape.targets != UNSCORED)
+        shares = np.full(tape.strings, 1 / max(1, scored[:-1].sum()))
+        shares[-1] = self.last_weight / max(1, scored[-1])
+        return tape._replace(shares=shares)

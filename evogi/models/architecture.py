@@ -1,0 +1,88 @@
+"""A model fitted to a task's inputs and outputs: the layout of its weights, and what drivers need to run it."""
+
+import functools
+import math
+from collections.abc import Mapping
+from itertools import accumulate, chain
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evogi.errors import InputError
+from evogi.kernels.cell import Cell, Circuit
+from evogi.kernels.drivers import circuit
+from evogi.kernels.views import tile
+from evogi.models.base import Model, Ports
+from evogi.samples.presentation import Presentation
+from evogi.samples.tape import Tape
+
+MAX_WEIGHTS = 2_000_000
+
+
+class Architecture:
+    def __init__(self, model: Model, presentation: Presentation, alphabet: tuple[str, ...]) -> None:
+        self.model, self.presentation, self.alphabet = model, presentation, alphabet
+        self.ports = Ports(*presentation.ports(len(alphabet)))
+        self.shapes = model.shapes(self.ports)
+        self.size = sum(map(math.prod, self.shapes.values()))
+        if self.size > MAX_WEIGHTS:
+            raise InputError(f"model={model.name} would have {self.size:,} weights; the limit is {MAX_WEIGHTS:,}.")
+
+    @functools.cached_property
+    def circuit(self) -> Circuit:
+        cell = _cell(type(self.model), self.model.model_dump_json())
+        return circuit(cell, tuple((name, len(shape)) for name, shape in self.shapes.items()))
+
+    def ports_for(self, tape: Tape) -> Ports:
+        return self.ports._replace(longest=tape.longest)
+
+    def workspace(self, tape: Tape, *, exact: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The `work` tile and the `sizes` array with which a driver reads `tape`."""
+        ports = self.ports_for(tape)
+        state = self.model.state_size(ports)
+        sizes = np.array([*chain.from_iterable(self.shapes.values()), state, ports.outputs], np.int64)
+        return tile(2 * state + ports.outputs + self.model.scratch_size(ports), exact=exact), sizes
+
+    def check(self, tape: Tape) -> Tape:
+        """`tape`, once it is certain that no index in it leads a kernel outside its arrays."""
+        inputs, outputs, _ = self.ports
+        whole = tape.bounds[0] == 0 and tape.bounds[-1] == tape.steps == len(tape.targets)
+        ordered = len(tape.bounds) - 1 == tape.strings == len(tape.shares) and (np.diff(tape.bounds) >= 0).all()
+        fitting = tape.symbols.max(initial=0) < inputs and tape.targets.max(initial=0) < max(outputs, 2)
+        if not (whole and ordered and fitting):
+            raise InputError(f"This tape does not fit a network of {inputs} inputs and {outputs} outputs.")
+        return tape
+
+    def rows(self, weights: ArrayLike, ndim: int) -> np.ndarray:
+        """`weights` as a float array, once it is certain to be one vector (`ndim` 1) or a population (2)."""
+        try:
+            array = np.asarray(weights)
+        except ValueError as error:
+            raise InputError(f"Weights must be an array of numbers: {error}") from None
+        if array.dtype.kind not in "fiu" or array.ndim != ndim or array.shape[-1] != self.size:
+            wanted = f"(P, {self.size})" if ndim == 2 else f"({self.size},)"
+            raise InputError(f"Expected numbers of shape {wanted}, not {array.dtype} of shape {array.shape}.")
+        return array
+
+    def initial(self, rng: np.random.Generator) -> np.ndarray:
+        """A random flat vector from the model's own distribution."""
+        return self.flatten(self.model.initial(self.ports, rng))
+
+    def flatten(self, named: Mapping[str, ArrayLike]) -> np.ndarray:
+        if set(named) != set(self.shapes):
+            raise InputError(f"model={self.model.name} has the weights {list(self.shapes)}, not {list(named)}.")
+        for name, shape in self.shapes.items():
+            if np.shape(named[name]) != shape and math.prod(shape):
+                raise InputError(f"The weights {name!r} should have the shape {shape}, not {np.shape(named[name])}.")
+        return self.rows(np.concatenate([np.ravel(named[name]) for name in self.shapes], dtype=np.float64), 1)
+
+    def name(self, flat: np.ndarray) -> dict[str, np.ndarray]:
+        """Views of a flat vector's blocks."""
+        blocks = np.split(flat, list(accumulate(map(math.prod, self.shapes.values()))))
+        return {name: block.reshape(shape) for (name, shape), block in zip(self.shapes.items(), blocks, strict=False)}
+
+
+@functools.cache
+def _cell(model: type[Model], options: str) -> Cell:
+    """A model may build new closures at each call of `cell`; equal models should share them, and so their drivers."""
+    return model.model_validate_json(options).cell()

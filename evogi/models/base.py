@@ -1,0 +1,65 @@
+"""The model protocol."""
+
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from evogi.kernels.cell import Cell
+from evogi.kernels.losses import Squashing
+from evogi.options import Choice, Plugin, Table
+from evogi.samples.presentation import Presentation
+
+
+class Ports(NamedTuple):
+    """What a model is fitted to."""
+
+    inputs: int
+    outputs: int
+    longest: int = 0
+    """The most steps in one string, for a model with a stack. Weight shapes must not depend on it."""
+
+
+class Model(Plugin):
+    """A network's architecture. Supply `shapes`, `state_size` and `cell`; the rest is optional."""
+
+    kind: ClassVar[str] = "model"
+    integer: ClassVar[bool] = False
+    """Whether the weights are whole numbers. A network rounds them."""
+
+    @abstractmethod
+    def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
+        """The named blocks of weights, each with one axis or more, in the order in which a flat vector holds them."""
+
+    @abstractmethod
+    def state_size(self, ports: Ports) -> int:
+        """How many numbers one step hands to the next."""
+
+    @abstractmethod
+    def cell(self) -> Cell:
+        """The equations. They learn sizes from their arguments, so that one compilation serves every size."""
+
+    def unit_count(self, ports: Ports) -> int:
+        """How many leading entries of the state are units, which extractors cluster and reports draw."""
+        return self.state_size(ports)
+
+    def scratch_size(self, ports: Ports) -> int:
+        """The length of `net.scratch`."""
+        return 0
+
+    def squashing(self) -> Squashing:
+        """The activation that turns raw scores into outputs."""
+        return "linear"
+
+    def initial(self, ports: Ports, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """Random weights from which to start."""
+        return {name: rng.normal(0, 0.5, shape) for name, shape in self.shapes(ports).items()}
+
+    def refusal(self, presentation: Presentation, ports: Ports) -> str | None:
+        """Why this model cannot be used on such a task, if it cannot."""
+        return None
+
+    @classmethod
+    def defaults(cls, choice: Choice) -> Table:
+        """Settings that suit this model, laid out as in a recipe."""
+        return {}

@@ -1,0 +1,136 @@
+"""Finding plugins, and keeping a broken one from taking down the rest."""
+
+import functools
+import hashlib
+import importlib.metadata
+import inspect
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import pluggy
+
+from evogi import hookspecs
+from evogi.errors import EvogiError, InputError, suggestion
+from evogi.extractors import Extractor
+from evogi.learners import Learner
+from evogi.models import Model
+from evogi.options import Plugin
+from evogi.tasks import Task
+
+KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Extractor)
+
+Kind = TypeVar("Kind", bound=Plugin)
+
+logger = logging.getLogger(__name__)
+
+
+class Registry:
+    """The installed plugins, and `extra` ones: paths of Python files, or modules or objects with hooks."""
+
+    def __init__(self, extra: Iterable[object] = ()) -> None:
+        self._manager = pluggy.PluginManager("evogi")
+        self._manager.add_hookspecs(hookspecs)
+        self._classes: dict[str, dict[str, Any]] = {kind.kind: {} for kind in KINDS}
+        self.origins: dict[type[Plugin], str] = {}
+        """The plugin that each class came from."""
+        for point in _entry_points():
+            self._add(point.value, point.load)
+        for plugin in [extra] if isinstance(extra, str | os.PathLike) else extra:
+            if not isinstance(plugin, str | os.PathLike):
+                self.attach(plugin)
+            elif (path := Path(plugin)).is_file():
+                self._add(str(path), functools.partial(_import_file, path.resolve(), path.read_bytes()))
+            else:
+                raise InputError(f"The plugin file {path} does not exist.")
+
+    def attach(self, plugin: object) -> None:
+        """Register a module or an object with hooks."""
+        self._add(getattr(plugin, "__name__", type(plugin).__name__), lambda: plugin)
+
+    def all(self, kind: type[Kind]) -> dict[str, type[Kind]]:
+        return self._classes[kind.kind]
+
+    def get(self, kind: type[Kind], name: object) -> type[Kind]:
+        known: dict[str, type[Kind]] = self.all(kind)
+        if str(name).lower() in known:
+            return known[str(name).lower()]
+        hint = suggestion(str(name), known)
+        raise InputError(
+            f"Unknown {kind.kind} {name!r}. {hint} A plugin's {kind.kind} needs --plugin FILE or installing."
+        )
+
+    def tell(self, hook: str, **arguments: Any) -> None:
+        """Call a hook that watches a run. A watcher that fails is dropped, and the run goes on."""
+        for watcher in getattr(self._manager.hook, hook).get_hookimpls():
+            try:
+                watcher.function(*(arguments[name] for name in watcher.argnames))
+            except EvogiError:
+                raise
+            except Exception as error:
+                self._drop(watcher.plugin_name.partition("#")[0], watcher.plugin, error)
+
+    def _add(self, origin: str, load: Callable[[], object]) -> None:
+        plugin = None
+        try:
+            plugin = load()
+            if self._manager.is_registered(plugin):
+                return
+            self._manager.register(plugin, f"{origin}#{id(plugin)}")
+            self._manager.check_pending()
+            if not self._manager.get_hookcallers(plugin):
+                raise LookupError("it has no function marked with @evogi.hookimpl")
+            offered = [(kind, member) for kind in KINDS for member in self._offered(plugin, kind)]
+        except (Exception, SystemExit) as error:
+            self._drop(origin, plugin, error)
+            return
+        for kind, member in offered:
+            if fault := self._fault(kind, member):
+                logger.warning("Ignoring the %s %s of plugin %s: %s.", kind.kind, _label(member), origin, fault)
+            else:
+                self._classes[kind.kind][member.name], self.origins[member] = member, origin
+
+    def _offered(self, plugin: object, kind: type[Plugin]) -> list[Any]:
+        hooks = getattr(self._manager.hook, f"evogi_{kind.kind}s").get_hookimpls()
+        return [member for hook in hooks if hook.plugin is plugin for member in hook.function()]
+
+    def _fault(self, kind: type[Plugin], member: Any) -> str | None:
+        if not (isinstance(member, type) and issubclass(member, kind)):
+            return f"it is not a subclass of evogi.{kind.__name__}"
+        if inspect.isabstract(member):
+            return f"it lacks {', '.join(sorted(member.__abstractmethods__))}"
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", str(getattr(member, "name", ""))):
+            return "it needs a `name` of lower-case letters, digits, - and _"
+        if taken := self._classes[kind.kind].get(member.name):
+            return None if taken is member else f"{self.origins[taken]} already has that name"
+        return None
+
+    def _drop(self, origin: str, plugin: object, error: BaseException) -> None:
+        logger.warning("Ignoring the broken plugin %s: %s: %s", origin, type(error).__name__, error)
+        if plugin is not None and self._manager.is_registered(plugin):
+            self._manager.unregister(plugin)
+
+
+def _label(member: Any) -> str:
+    return repr(getattr(member, "name", getattr(member, "__name__", member)))
+
+
+@functools.cache
+def _entry_points() -> list[importlib.metadata.EntryPoint]:
+    """Ours first, so that a stranger cannot take over a built-in name."""
+    points = importlib.metadata.entry_points(group="evogi")
+    return sorted(points, key=lambda point: (point.dist is None or point.dist.name != "evogi", point.value))
+
+
+@functools.cache
+def _import_file(path: Path, source: bytes) -> ModuleType:
+    """Run `source` itself: Python's bytecode cache can miss an edit made within the second."""
+    module = ModuleType(f"evogi_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    exec(compile(source, path, "exec"), vars(module))
+    return module

@@ -1,0 +1,146 @@
+"""The ways of showing strings to a network, and of reading its verdict. Marks take the index after the alphabet's."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from evogi.errors import InputError
+from evogi.options import Options
+from evogi.samples.response import Response
+from evogi.samples.sample import POSITIVE, Sample, bounds_of, count_by_string
+from evogi.samples.tape import UNSCORED, Tape
+
+
+class Presentation(Options):
+    """Saved with a network, so that it can judge strings without its task."""
+
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def ports(self, symbols: int) -> tuple[int, int]:
+        """How many inputs and outputs a network needs, for an alphabet of this size."""
+
+    @abstractmethod
+    def tape(self, sample: Sample) -> Tape: ...
+
+    def learned(self, response: Response) -> np.ndarray:
+        """For each training string, whether the network did all that was asked of it."""
+        return response.predicted()
+
+    @abstractmethod
+    def accepted(self, response: Response, sample: Sample) -> np.ndarray:
+        """For each string, whether the network takes it to be in the language."""
+
+
+class Stream(Presentation):
+    """Counting strings end to end, with no marker and no reset (Chalup and Blair, 1999, section 4)."""
+
+    kind = "stream"
+    free_runs: int = Field(1, ge=1, description="How many opening runs have a length that cannot be predicted.")
+
+    def ports(self, symbols: int) -> tuple[int, int]:
+        return symbols, symbols
+
+    def tape(self, sample: Sample) -> Tape:
+        targets = np.append(sample.symbols[1:], 0)[: len(sample.symbols)]
+        ends_free_run = (targets != sample.symbols) & (_run_numbers(sample) < self.free_runs)
+        return Tape.of(sample.symbols, np.where(ends_free_run, UNSCORED, targets), sample.bounds, resets=False)
+
+    def accepted(self, response: Response, sample: Sample) -> np.ndarray:
+        raise InputError(
+            "This network was trained on one unbroken stream, so it judges no single strings. "
+            "Train it with task.framing=marked."
+        )
+
+
+class Marked(Presentation):
+    """Counting strings one at a time between markers. What follows the opening runs must be predicted."""
+
+    kind = "marked"
+    free_runs: int = Field(1, ge=1, description="How many opening runs have a length that cannot be predicted.")
+
+    def ports(self, symbols: int) -> tuple[int, int]:
+        return symbols + 1, symbols + 1
+
+    def tape(self, sample: Sample) -> Tape:
+        symbols, targets, bounds = _between_markers(sample)
+        scored = np.insert(_run_numbers(sample) >= self.free_runs, sample.bounds[:-1], False)
+        return Tape.of(symbols, np.where(scored, targets, UNSCORED), bounds, resets=True)
+
+    def accepted(self, response: Response, sample: Sample) -> np.ndarray:
+        # No prediction covers the first symbol of a free run, or of the run after them: those must be a, b and so on.
+        runs = _run_numbers(sample)
+        stray = count_by_string((runs <= self.free_runs) & (sample.symbols != runs), sample.bounds)
+        counted = count_by_string(runs == self.free_runs, sample.bounds)
+        return response.predicted() & (stray == 0) & (counted > 0)
+
+
+class Prediction(Presentation):
+    """Next-symbol prediction between markers, from positive strings alone (Alquézar, 1997, section 4.2.1)."""
+
+    kind = "prediction"
+    threshold: float = Field(0.3, gt=0, lt=1, description="A symbol is predicted when its output is above this.")
+    reset: bool = Field(True, description="In training, start each string from the initial state.")
+
+    def ports(self, symbols: int) -> tuple[int, int]:
+        return symbols + 1, symbols + 1
+
+    def tape(self, sample: Sample) -> Tape:
+        return Tape.of(*_between_markers(sample), resets=self.reset)
+
+    def learned(self, response: Response) -> np.ndarray:
+        return response.tape.by_string(~(response.at_targets(response.outputs) > self.threshold)) == 0
+
+    def accepted(self, response: Response, sample: Sample) -> np.ndarray:
+        return self.learned(response)
+
+
+class Classification(Presentation):
+    """One output, read after the last symbol (Alquézar, 1997, section 4.2.2)."""
+
+    kind = "classification"
+    tolerance: float = Field(0.5, gt=0, le=0.5, description="A string is learned when its output is this near 0 or 1.")
+    accept: float = Field(1.0, gt=0.5, le=1, description="The squared loss's target for a positive string.")
+    reject: float = Field(0.0, ge=0, lt=0.5, description="The squared loss's target for a negative string.")
+    end_symbol: bool = Field(False, description="Follow each string with an end symbol.")
+
+    def ports(self, symbols: int) -> tuple[int, int]:
+        return symbols + self.end_symbol, 1
+
+    def tape(self, sample: Sample) -> Tape:
+        # Without an end symbol, the empty string still needs a step at which to be read out.
+        extended = (sample.lengths == 0) | self.end_symbol
+        symbols = np.insert(
+            sample.symbols, sample.bounds[1:][extended], len(sample.alphabet) if self.end_symbol else -1
+        )
+        bounds = bounds_of(sample.lengths + extended)
+        targets = np.full(len(symbols), UNSCORED, np.int32)
+        targets[bounds[1:] - 1] = sample.labels != POSITIVE
+        return Tape.of(symbols, targets, bounds, resets=True, low=self.reject, high=self.accept)
+
+    def learned(self, response: Response) -> np.ndarray:
+        last = response.tape.bounds[1:] - 1
+        outputs = response.outputs[last, 0]
+        return np.where(response.tape.targets[last] == 0, outputs > 1 - self.tolerance, outputs <= self.tolerance)
+
+    def accepted(self, response: Response, sample: Sample) -> np.ndarray:
+        return response.outputs[response.tape.bounds[1:] - 1, 0] > 0.5
+
+
+PRESENTATIONS: dict[str, type[Presentation]] = {way.kind: way for way in (Stream, Marked, Prediction, Classification)}
+
+
+def _between_markers(sample: Sample) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Inputs that open with the marker, targets that close with it, and their bounds."""
+    marker = len(sample.alphabet)
+    symbols = np.insert(sample.symbols, sample.bounds[:-1], marker)
+    return symbols, np.insert(sample.symbols, sample.bounds[1:], marker), bounds_of(sample.lengths + 1)
+
+
+def _run_numbers(sample: Sample) -> np.ndarray:
+    """For each symbol, how many runs of equal symbols come before its own in its string."""
+    changes = bounds_of(np.diff(sample.symbols) != 0)
+    firsts = np.repeat(sample.bounds[:-1], sample.lengths)
+    return changes[: len(firsts)] - changes[firsts]

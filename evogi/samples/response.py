@@ -1,0 +1,44 @@
+"""What a network did on a tape."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from evogi.samples.tape import Tape
+
+Link = Literal["linear", "sigmoid", "tanh", "softmax"]
+"""How raw scores become outputs. A softmax over a single score is its sigmoid."""
+
+
+@dataclass(frozen=True)
+class Response:
+    """Float64 records with a row for each step of `tape`. Scores are zero at unscored steps."""
+
+    tape: Tape
+    scores: np.ndarray
+    states: np.ndarray
+    """The units after each step; it has no columns unless they were asked for."""
+    link: Link
+
+    @property
+    def outputs(self) -> np.ndarray:
+        if self.link == "linear":
+            return self.scores
+        if self.link == "tanh":
+            return np.tanh(self.scores)
+        if self.link == "sigmoid" or self.scores.shape[1] == 1:
+            return 0.5 * np.tanh(0.5 * self.scores) + 0.5
+        with np.errstate(invalid="ignore"):
+            powers = np.exp(self.scores - self.scores.max(axis=1, keepdims=True))
+        return powers / powers.sum(axis=1, keepdims=True)
+
+    def at_targets(self, values: np.ndarray) -> np.ndarray:
+        """For each step the entry of `values` that belongs to its target."""
+        return values[np.arange(len(values)), self.tape.targets]
+
+    def predicted(self) -> np.ndarray:
+        """For each string, whether every target had the strictly highest score. A tie or a NaN is wrong."""
+        target = self.at_targets(self.scores)
+        beaten = np.count_nonzero(target[:, None] > self.scores, axis=1)
+        return self.tape.by_string(beaten != self.scores.shape[1] - 1) == 0

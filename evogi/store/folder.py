@@ -1,0 +1,73 @@
+"""Making a run folder, and holding it against other processes."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import tomli_w
+
+from evogi.errors import EvogiError, InputError
+from evogi.store.files import DRAFT_SUFFIX, read_toml, write_bytes
+
+CONFIG = "config.toml"
+LOCK = ".lock"
+
+
+def check_unused(folder: Path) -> None:
+    """Refuse a folder that holds anything, but for what a run leaves when it is killed before it begins."""
+    try:
+        if folder.is_dir() and {path.name for path in folder.iterdir()} <= {LOCK, CONFIG + DRAFT_SUFFIX}:
+            return
+        if (folder / CONFIG).exists():
+            raise InputError(
+                f"{folder} already holds a run. Go on with `evogi resume {folder}`, or choose another out=."
+            )
+        if folder.exists():
+            raise InputError(f"{folder} already exists and is not an empty folder. Choose another out=.")
+    except OSError as error:
+        raise InputError(f"Cannot use {folder} as the run folder: {error.strerror}.") from None
+
+
+def make_folder(out: str | None, stem: str) -> Path:
+    """The folder `out`, or a new one under runs/ that is named after `stem` and the time."""
+    try:
+        if out is not None:
+            Path(out).mkdir(parents=True, exist_ok=True)
+            return Path(out)
+        folder = Path("runs", f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}")
+        folder.mkdir(parents=True)
+        return folder
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {out or 'runs'}: {error.strerror}.") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold `folder` for this process. The system lets go of the lock when a process dies, however it dies."""
+    lock = filelock.FileLock(folder / LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"{folder} is in use by another evogi process.") from None
+    except OSError as error:
+        raise EvogiError(f"Cannot write to {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_config(folder: Path, table: dict[str, Any]) -> None:
+    write_bytes(folder / CONFIG, tomli_w.dumps(table).encode(errors="backslashreplace"))
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    if not (folder / CONFIG).is_file():
+        raise InputError(
+            f"{folder} is not a run folder: {'it has no ' + CONFIG if folder.exists() else 'it does not exist'}."
+        )
+    return read_toml(folder / CONFIG)

@@ -1,0 +1,49 @@
+"""Options on their way in: from `key=value` words, TOML files and Python arguments to one nested table."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from evogi.errors import InputError
+
+PARTS = ("task", "model", "learner", "extractor")
+
+
+def from_words(words: Iterable[str]) -> dict[str, str]:
+    """`key=value` words as a flat table. Values stay text, since `01` and `no` may be symbols. The last one wins."""
+    table = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not (key and equals):
+            raise InputError(f"Expected key=value, with no spaces around the =, but got {word!r}.")
+        table[key] = value
+    return table
+
+
+def nest(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Unfold dotted keys, and turn `task="x"` into `task={"name": "x"}`. A value of None is left out."""
+    nested: dict[str, Any] = {}
+    for key, value in table.items():
+        group, dot, option = str(key).partition(".")
+        if value is None:
+            continue
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if dot or group in PARTS or isinstance(value, Mapping):
+            value = {option: value} if dot else value if isinstance(value, Mapping) else {"name": value}
+            value = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in value.items() if v is not None}
+        if isinstance(earlier := nested.get(group, value), dict) != isinstance(value, dict):
+            raise InputError(f"{group} is given both as a value and as a group of options.")
+        nested[group] = earlier | value if isinstance(value, dict) else value
+    return nested
+
+
+def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+    """`top` over `base`. A budget replaces the budget, and another plugin's name voids the old one's options."""
+    merged = nest(base)
+    for key, value in nest(top).items():
+        below = merged.get(key)
+        if isinstance(below, dict) and isinstance(value, dict) and key != "budget":
+            names = {str(part["name"]).lower() for part in (below, value) if "name" in part}
+            value = below | value if len(names) < 2 else value
+        merged[key] = value
+    return merged

@@ -1,0 +1,70 @@
+"""The task protocol."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from evogi.models.network import Network
+from evogi.options import Choice, Plugin, Table
+from evogi.samples.presentation import Presentation
+from evogi.samples.response import Response
+from evogi.samples.sample import POSITIVE, Sample
+from evogi.samples.tape import Tape
+
+if TYPE_CHECKING:
+    from evogi.automata.acceptor import Acceptor
+
+
+class Task(Plugin):
+    """A language to learn. Supply `presentation` and `training`; the rest is optional.
+
+    Every method must give the same answer for the same arguments: draw from `evogi.generator(seed, ...)`.
+    """
+
+    kind: ClassVar[str] = "task"
+    raisable: ClassVar[tuple[str, ...]] = ()
+    """Options that only add stages, and that `resume` may therefore raise."""
+
+    @abstractmethod
+    def presentation(self) -> Presentation:
+        """How strings are shown to a network."""
+
+    @abstractmethod
+    def training(self, stage: int, seed: int) -> Sample:
+        """The training strings of a stage. All stages share one alphabet."""
+
+    def stages(self) -> Sequence[int]:
+        """The curriculum: rising positive numbers, such as the depth of each stage."""
+        return (1,)
+
+    def tape(self, stage: int, seed: int) -> Tape:
+        """A stage as the network meets it."""
+        return self.presentation().tape(self.training(stage, seed))
+
+    def passed(self, network: Network, response: Response, seed: int) -> bool:
+        """Whether a stage is learned, given the response to its tape. Decide by training or validation data alone."""
+        return bool(network.presentation.learned(response).all())
+
+    def test(self, seed: int) -> Sample | None:
+        """Held-out strings, for scoring only."""
+        return None
+
+    def target(self, seed: int) -> "Acceptor | None":
+        """The true automaton where there is one, for scoring only."""
+        return None
+
+    def metrics(self, network: Network, seed: int) -> dict[str, Any]:
+        """The figures for result.json, as plain numbers, truth values or text."""
+        test = self.test(seed)
+        return {} if test is None else {"test_accuracy": accuracy(network, test)}
+
+    def defaults(self, choice: Choice) -> Table:
+        """The model, learner, loss, budget and options that suit this task, laid out as in a recipe."""
+        return {}
+
+
+def accuracy(judge: "Network | Acceptor", sample: Sample) -> float:
+    """The share of strings whose label `judge` gives."""
+    return float(np.mean(judge.classify(sample) == (sample.labels == POSITIVE)))

@@ -1,0 +1,8 @@
+"""Counters."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_learners() -> list[type]:
+    return []

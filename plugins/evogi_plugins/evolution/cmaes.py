@@ -1,0 +1,72 @@
+"""The covariance matrix adaptation evolution strategy (Hansen and Ostermeier, 2001), as DEAP implements it."""
+
+import copy
+import functools
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from evogi.learners import AskTell, Lesson, State
+from evogi.learners.base import PATIENCE
+from evogi.models.architecture import Architecture
+
+MAX_WEIGHTS = 2500
+_SAVED = ("centroid", "sigma", "pc", "ps", "C", "B", "diagD", "update_count")
+
+
+class _Ranked(list[Any]):
+    """Rows that are in order already. DEAP would sort them by a `fitness` attribute, at a Python object for each."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self.rows = rows
+
+    def sort(self, **_: Any) -> None:
+        pass
+
+    def __getitem__(self, span: Any) -> Any:
+        return self.rows[span]
+
+
+@functools.lru_cache(4)
+def _blank_strategy(size: int, population: int, parents: int) -> Any:
+    from deap import cma
+
+    return cma.Strategy(np.zeros(size), 1.0, lambda_=population, mu=parents)
+
+
+class CmaEs(AskTell):
+    """CMA-ES, which keeps its covariance from stage to stage. It reaches the deepest counting networks."""
+
+    name = "cmaes"
+    patience: int = Field(20, ge=0, le=10**12, description=PATIENCE)
+    population: int = Field(128, ge=2, le=16384, description="Networks in a generation.")
+    elite: float = Field(0.5, gt=0, le=1, description="The share of them from which the distribution is updated.")
+    sigma: float = Field(0.3, gt=0, le=100, description="The initial step size.")
+
+    def refusal(self, architecture: Architecture) -> str | None:
+        if architecture.size > MAX_WEIGHTS:
+            return f"it keeps a full covariance, for up to {MAX_WEIGHTS:,} weights, and there are {architecture.size:,}"
+        return None
+
+    def _strategy(self, size: int) -> Any:
+        return copy.copy(_blank_strategy(size, self.population, max(1, round(self.elite * self.population))))
+
+    def begin(self, weights: np.ndarray, lesson: Lesson, rng: np.random.Generator) -> State:
+        strategy = self._strategy(lesson.size)
+        strategy.centroid, strategy.sigma = weights, self.sigma
+        return {name: np.array(getattr(strategy, name)) for name in _SAVED}
+
+    def ask(self, state: State, lesson: Lesson, rng: np.random.Generator) -> np.ndarray:
+        axes = state["B"] * (state["sigma"] * state["diagD"])
+        return state["centroid"] + rng.standard_normal((self.population, lesson.size)) @ axes.T
+
+    def tell(self, state: State, population: np.ndarray, losses: np.ndarray) -> None:
+        strategy = self._strategy(population.shape[1])
+        vars(strategy).update({name: array.copy()[()] for name, array in state.items()})
+        try:
+            with np.errstate(over="raise", divide="raise", invalid="raise"):
+                strategy.update(_Ranked(population[np.argsort(losses, kind="stable")]))
+        except (FloatingPointError, np.linalg.LinAlgError):
+            return  # The distribution has collapsed or blown up. It stays as it was until patience runs out.
+        state.update({name: np.array(getattr(strategy, name), order="C") for name in _SAVED})

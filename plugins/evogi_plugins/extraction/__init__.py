@@ -1,0 +1,8 @@
+"""Extraction."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_learners() -> list[type]:
+    return []

@@ -1,0 +1,8 @@
+"""Gradient."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_learners() -> list[type]:
+    return []

@@ -1,0 +1,8 @@
+"""Context_Free."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_tasks() -> list[type]:
+    return []

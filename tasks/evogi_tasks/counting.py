@@ -1,0 +1,115 @@
+"""Counting languages, learned by predicting the next symbol (Chalup and Blair, 1999)."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from evogi.hookspecs import hookimpl
+from evogi.kernels.random import generator
+from evogi.models import Network
+from evogi.options import Choice, Table
+from evogi.samples import POSITIVE, Sample
+from evogi.samples.presentation import Marked, Presentation, Stream
+from evogi.samples.sample import bounds_of
+from evogi.samples.tape import Tape
+from evogi.tasks import Task
+
+MAX_DEPTH = 2000
+_FRESH_SHUFFLES = 20
+
+
+class Counting(Task):
+    """Strings that are a run of each symbol in turn. Stage d has every string up to n = d."""
+
+    raisable = ("depth",)
+    letters: ClassVar[str]
+
+    depth: int = Field(15, ge=2, le=MAX_DEPTH, description="The largest n to learn.")
+    framing: Literal["stream", "marked"] = Field(
+        "stream",
+        description="stream: one unbroken sequence from n = 2. marked: a marker and a reset for each string, from 1.",
+    )
+    shuffles: int = Field(0, ge=0, le=16, description="Shuffled streams that must be right too, besides the plain one.")
+    first_stage: int = Field(4, ge=2, le=MAX_DEPTH, description="The depth at which the curriculum starts.")
+
+    def runs(self, n: np.ndarray) -> np.ndarray:
+        """A row for each string of these depths, with the length of each symbol's run."""
+        return np.repeat(n[:, None], len(self.letters), axis=1)
+
+    def strings(self, n: np.ndarray) -> Sample:
+        runs = self.runs(n)
+        symbols = np.repeat(np.tile(np.arange(len(self.letters)), len(runs)), runs.ravel())
+        return Sample(tuple(self.letters), symbols, bounds_of(runs.sum(axis=1)), np.full(len(runs), POSITIVE))
+
+    def depths(self, deepest: int) -> np.ndarray:
+        return np.arange(2 if self.framing == "stream" else 1, deepest + 1)
+
+    def presentation(self) -> Presentation:
+        return Stream() if self.framing == "stream" else Marked()
+
+    def stages(self) -> Sequence[int]:
+        return range(min(self.first_stage, self.depth), self.depth + 1)
+
+    def training(self, stage: int, seed: int) -> Sample:
+        return self.strings(self.depths(stage))
+
+    def tape(self, stage: int, seed: int) -> Tape:
+        plain = super().tape(stage, seed)
+        if not self.shuffles or self.framing != "stream":  # With a reset for each string, order means nothing.
+            return plain
+        shuffled = _shuffled(plain, self.shuffles, generator(seed, "training shuffles", stage))
+        both = plain.take(np.concatenate([np.arange(plain.strings), shuffled]))
+        both.resets[:: plain.strings] = True
+        return both
+
+    def metrics(self, network: Network, seed: int) -> dict[str, Any]:
+        depth = self.depth_of(network)
+        trained = max(min(depth, self.depth), self.stages()[0])
+        plain = super().tape(trained, seed)
+        rng = generator(seed, "test shuffles")
+        shuffled = [
+            network.respond(plain.take(rng.permutation(plain.strings))).predicted() for _ in range(_FRESH_SHUFFLES)
+        ]
+        further = self.depths(2 * trained)
+        return {
+            "depth": depth,
+            "shuffled_accuracy": float(np.mean(shuffled)),
+            "beyond_accuracy": float(np.mean(network.respond(self.strings(further)).predicted()[further > trained])),
+        }
+
+    def depth_of(self, network: Network) -> int:
+        """The largest n, up to MAX_DEPTH, such that every string up to it is predicted in the plain order."""
+        for limit in (32, 128, 512, MAX_DEPTH):
+            depths = self.depths(limit)
+            right = network.respond(self.strings(depths)).predicted()
+            if not right.all():
+                return int(depths[right.argmin()]) - 1
+        return MAX_DEPTH
+
+    def defaults(self, choice: Choice) -> Table:
+        return {"model": {"name": "srn", "hidden": 3, "init_scale": 0.2}, "learner": "juggle", "loss": "margin"}
+
+
+def _shuffled(plain: Tape, count: int, rng: np.random.Generator) -> np.ndarray:
+    return np.concatenate([rng.permutation(plain.strings) for _ in range(count)])
+
+
+class Anbn(Counting):
+    """aⁿbⁿ, a context-free language."""
+
+    name = "anbn"
+    letters = "ab"
+
+
+class Anbncn(Counting):
+    """aⁿbⁿcⁿ, a context-sensitive language."""
+
+    name = "anbncn"
+    letters = "abc"
+
+
+@hookimpl
+def evogi_tasks() -> list[type[Task]]:
+    return [Anbn, Anbncn]

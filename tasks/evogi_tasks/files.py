@@ -1,0 +1,8 @@
+"""Files."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_tasks() -> list[type]:
+    return []

@@ -1,0 +1,8 @@
+"""Regular."""
+
+from evogi.hookspecs import hookimpl
+
+
+@hookimpl
+def evogi_tasks() -> list[type]:
+    return []
