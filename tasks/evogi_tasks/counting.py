@@ -25,6 +25,11 @@ class Counting(Task):
 
     raisable = ("depth",)
     letters: ClassVar[str]
+    free_runs: ClassVar[int] = 1
+    hidden: ClassVar[int] = 3
+    """How many units the default network has."""
+    horizons: ClassVar[tuple[int, ...]] = (32, 128, 512, MAX_DEPTH)
+    """How far `depth_of` looks, in turn."""
 
     depth: int = Field(15, ge=2, le=MAX_DEPTH, description="The largest n to learn.")
     framing: Literal["stream", "marked"] = Field(
@@ -47,7 +52,7 @@ class Counting(Task):
         return np.arange(2 if self.framing == "stream" else 1, deepest + 1)
 
     def presentation(self) -> Presentation:
-        return Stream() if self.framing == "stream" else Marked()
+        return (Stream if self.framing == "stream" else Marked)(free_runs=self.free_runs)
 
     def stages(self) -> Sequence[int]:
         return range(min(self.first_stage, self.depth), self.depth + 1)
@@ -80,16 +85,17 @@ class Counting(Task):
         }
 
     def depth_of(self, network: Network) -> int:
-        """The largest n, up to MAX_DEPTH, such that every string up to it is predicted in the plain order."""
-        for limit in (32, 128, 512, MAX_DEPTH):
+        """The largest n, up to the last horizon, such that every string up to it is predicted in the plain order."""
+        for limit in self.horizons:
             depths = self.depths(limit)
             right = network.respond(self.strings(depths)).predicted()
             if not right.all():
                 return int(depths[right.argmin()]) - 1
-        return MAX_DEPTH
+        return self.horizons[-1]
 
     def defaults(self, choice: Choice) -> Table:
-        return {"model": {"name": "srn", "hidden": 3, "init_scale": 0.2}, "learner": "juggle", "loss": "margin"}
+        model = {"name": "srn", "hidden": self.hidden, "init_scale": 0.2}
+        return {"model": model, "learner": "juggle", "loss": "margin"}
 
 
 def _shuffled(plain: Tape, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -110,6 +116,45 @@ class Anbncn(Counting):
     letters = "abc"
 
 
+class Anbncndn(Counting):
+    """aⁿbⁿcⁿdⁿ, a context-sensitive language."""
+
+    name = "anbncndn"
+    letters = "abcd"
+    hidden = 6
+
+
+class Anb2n(Counting):
+    """aⁿb²ⁿ, a context-free language."""
+
+    name = "anb2n"
+    letters = "ab"
+    hidden = 4
+
+    def runs(self, n: np.ndarray) -> np.ndarray:
+        return np.stack([n, 2 * n], axis=1)
+
+
+class Anbmcnm(Counting):
+    """aⁿbᵐcⁿ⁺ᵐ, a context-free language. The depth of a string is n + m."""
+
+    name = "anbmcnm"
+    letters = "abc"
+    free_runs = 2
+    hidden = 4
+    horizons = (32, 128)  # The symbols up to a depth grow with its cube.
+
+    depth: int = Field(12, ge=2, le=64, description="The largest n + m to learn.")
+
+    def depths(self, deepest: int) -> np.ndarray:
+        return np.repeat(np.arange(2, deepest + 1), np.arange(1, deepest))
+
+    def runs(self, n: np.ndarray) -> np.ndarray:
+        """Equal depths, which lie side by side, are split with one a, two a's and so on."""
+        opening = np.arange(len(n)) - np.searchsorted(n, n) + 1
+        return np.stack([opening, n - opening, n], axis=1)
+
+
 @hookimpl
 def evogi_tasks() -> list[type[Task]]:
-    return [Anbn, Anbncn]
+    return [Anbn, Anbncn, Anbncndn, Anb2n, Anbmcnm]
