@@ -8,7 +8,7 @@ import pytest
 from evogi.automata.dfa import Dfa
 from evogi.errors import InputError
 from evogi.samples.sample import Sample
-from evogi_plugins.inference.description import description_length
+from evogi_plugins.inference.description import AUTOMATON_PRICE, description_length
 from evogi_plugins.inference.evidence import evidence_of, prefix_tree
 
 NO_THREE_ZEROS = Dfa.from_regex("(1|01|001)*0{0,2}")
@@ -40,7 +40,7 @@ def test_the_code_for_automata_obeys_krafts_inequality():
         for labels in product([False, True], repeat=shape.states)
     }
     assert len(languages) == 2 + 24 + 1028
-    assert sum(2 ** -automaton_bits(dfa) for dfa in languages) <= 1
+    assert sum(2 ** (-automaton_bits(dfa) / AUTOMATON_PRICE) for dfa in languages) <= 1
 
 
 def test_the_length_belongs_to_the_language_and_not_to_names():

@@ -4,7 +4,8 @@ import pytest
 from evogi.automata.dfa import Dfa
 from evogi.samples.sample import Sample
 from evogi_plugins.inference import drafts
-from evogi_plugins.inference.description import description_length
+from evogi_plugins.inference.description import AUTOMATON_PRICE, description_length
+from evogi_plugins.inference.edsm import merge_states
 from evogi_plugins.inference.evidence import evidence_of, prefix_tree
 from evogi_plugins.inference.redirect import ENTRY, EXCEPTIONS, FREQUENCIES, ODDS, Objective, redirect
 from evogi_plugins.inference.repair import repair
@@ -57,7 +58,7 @@ def test_incremental_scores_equal_those_of_a_fresh_walk(code, labelled_by, walks
 def test_the_search_scores_as_description_length_does(labelled_by):
     sample = labelled_by(FOUR_RUNS, 300, noise=0.1)
     tree, no_moves = prefix_tree(evidence_of(sample)), np.zeros((0, 3), np.int64)
-    bits, _, _ = redirect(tree, drafts.table_of(FOUR_RUNS), no_moves, Objective(EXCEPTIONS, 1.0), PLENTY)
+    bits, _, _ = redirect(tree, drafts.table_of(FOUR_RUNS), no_moves, Objective(EXCEPTIONS, AUTOMATON_PRICE), PLENTY)
     assert bits == pytest.approx(description_length(FOUR_RUNS, sample))
 
 
@@ -75,6 +76,12 @@ def test_reber_from_positives_alone(start, walks_in):
 
 def test_a_stray_positive_becomes_an_exception(walks_in):
     assert repair(REBER, Sample.of([*walks_in(REBER, 500), "EXPVB"]), Work(PLENTY), patience=0) == REBER
+
+
+def test_memorising_random_labels_does_not_pay(labelled_by):
+    sample = labelled_by(FOUR_RUNS, 1000, longest=12, noise=0.5)
+    memorised = repair(merge_states(sample, Work(PLENTY)), sample, Work(PLENTY), patience=0)
+    assert description_length(memorised, sample) > description_length(everything(("0", "1")), sample) - 3
 
 
 def test_a_large_sample_is_searched_in_parts(labelled_by):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from evogi.kernels.compile import inline, routine
+from evogi_plugins.inference.integers import int64
 
 _TABULATED = 4096
 _LOG_GAMMA = np.array([0.0] + [math.lgamma(twice / 2) / math.log(2) for twice in range(1, _TABULATED)])
@@ -73,7 +74,7 @@ def automaton_bits(table: np.ndarray, start: int) -> float:
     It treats all n! numberings alike, so log n! bits come back.
     """
     states = reachable(table, start)
-    absorbing, sinks = np.zeros(len(table), np.int64), 0
+    absorbing, sinks = np.zeros(len(table), np.int64), int64(0)
     for state in states:
         absorbing[state] = is_absorbing(table, state)
         sinks += absorbing[state]
@@ -91,7 +92,7 @@ def automaton_bits(table: np.ndarray, start: int) -> float:
     bits += choice_bits(kinds, 3 if sinks else 2) + kinds[1] * math.log2(max(sinks, 1))
     if kinds[2]:
         k, novelty, tally = len(columns), 1 + choices // 6, np.zeros(len(table), np.int64)
-        by_symbol, by_state, one = 0.0, 0.0, np.int64(1)
+        by_symbol, by_state, one = 0.0, 0.0, int64(1)
         for j in range(k):
             by_symbol += _urn_bits(elsewhere, j, n * k, k, choices, novelty, tally)
         for i in range(n):

@@ -10,6 +10,10 @@ from evogi.samples.sample import POSITIVE, Sample
 from evogi_plugins.inference.codes import automaton_bits, choice_bits, exception_bits
 from evogi_plugins.inference.evidence import Evidence, evidence_of
 
+AUTOMATON_PRICE = 0.85
+"""The weight of the automaton's bits. Its code cannot foresee the regularities of real languages, and at full
+weight the rarer parts of a language are mistaken for noise. At 0.75, memorising random labels begins to pay."""
+
 
 def description_length(dfa: Dfa, sample: Sample) -> float:
     """Bits for the minimal DFA of the language and for the sample. Of two candidates, the lower is the better.
@@ -23,7 +27,7 @@ def description_length(dfa: Dfa, sample: Sample) -> float:
 def total_bits(dfa: Dfa, evidence: Evidence) -> float:
     """`description_length` for a DFA that is minimal and has the alphabet of the evidence."""
     sample_bits = _string_bits if evidence.positives_only else _label_bits
-    return _automaton_bits(dfa.transitions.copy(), dfa.start) + sample_bits(dfa, evidence)
+    return AUTOMATON_PRICE * _automaton_bits(dfa.transitions.copy(), dfa.start) + sample_bits(dfa, evidence)
 
 
 def _label_bits(dfa: Dfa, evidence: Evidence) -> float:

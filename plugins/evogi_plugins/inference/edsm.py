@@ -7,20 +7,10 @@ import numpy as np
 from evogi.automata.dfa import Dfa
 from evogi.kernels.compile import kernel
 from evogi.samples.sample import Sample
+from evogi_plugins.inference import folding
 from evogi_plugins.inference.evidence import evidence_of
-from evogi_plugins.inference.folding import (
-    CONFLICT,
-    TRAIL,
-    WORK,
-    Forest,
-    dfa_of,
-    forest_of,
-    leads_to_blue,
-    merge,
-    promote,
-    red_rows,
-    trial,
-)
+from evogi_plugins.inference.folding import CONFLICT, TRAIL, WORK, Forest
+from evogi_plugins.inference.integers import int64
 from evogi_plugins.inference.work import Work
 
 MAX_CELLS = 10_000_000
@@ -41,11 +31,11 @@ def merge_states(sample: Sample, work: Work, seed: int | None = None) -> Dfa | N
     lengths = evidence.strings.lengths
     shortest_first = np.argsort(lengths, kind="stable")
     cells = np.cumsum(lengths[shortest_first]) * (len(sample.alphabet) + 1)
-    forest = forest_of(evidence.take(shortest_first[cells <= MAX_CELLS]))
+    forest = folding.forest_of(evidence.take(shortest_first[cells <= MAX_CELLS]))
     jitter = np.ones(1) if seed is None else np.random.default_rng(seed).lognormal(0, _JITTER, 4093)
     reds = _merge_greedily(forest, jitter, work.left)
     work.spent += int(forest.counters[WORK])
-    return dfa_of(red_rows(forest, reds), sample.alphabet) if reds else None
+    return folding.dfa_of(folding.red_rows(forest, reds), sample.alphabet) if reds else None
 
 
 @kernel
@@ -59,12 +49,12 @@ def _merge_greedily(forest: Forest, jitter: np.ndarray, limit: int) -> int:
         while source < reds:
             for symbol in range(forest.width - 1):
                 arc = forest.reds[source] * forest.width + symbol
-                if not leads_to_blue(forest, arc):
+                if not folding.leads_to_blue(forest, arc):
                     continue
                 blue = forest.cells[arc]
                 for rank in range(ruled_out[blue], reds):
-                    red = np.int64(forest.reds[rank])
-                    agreed = trial(forest, arc, red)
+                    red = int64(forest.reds[rank])
+                    agreed = folding.trial(forest, arc, red)
                     score = agreed * jitter[(blue * 1009 + red) % len(jitter)]
                     if agreed == CONFLICT:
                         ruled_out[blue] += ruled_out[blue] == rank
@@ -73,11 +63,11 @@ def _merge_greedily(forest: Forest, jitter: np.ndarray, limit: int) -> int:
                 if forest.counters[WORK] > limit or reds > MAX_STATES:
                     return 0
                 if ruled_out[blue] == reds:
-                    promote(forest, arc, reds)
+                    folding.promote(forest, arc, reds)
                     reds += 1
             source += 1
         if reds == before:
             if best_arc < 0:
                 return reds
-            merge(forest, best_arc, best_red)
+            folding.merge(forest, best_arc, best_red)
             forest.counters[TRAIL] = 0

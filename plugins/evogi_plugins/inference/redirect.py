@@ -14,6 +14,7 @@ import numpy as np
 from evogi.kernels.compile import inline, kernel, routine
 from evogi_plugins.inference.codes import automaton_bits, choice_bits, exception_bits, is_absorbing, reachable
 from evogi_plugins.inference.evidence import PrefixTree
+from evogi_plugins.inference.integers import int64
 
 ANY = -1
 ENTRY, SINK, SPECIAL_STATES = 0, 1, 2
@@ -60,13 +61,13 @@ def redirect(
     )
     slots = 0
     for slot in tree.slot:
-        slots = max(slots, np.int64(slot) + 1)
+        slots = max(slots, int64(slot) + 1)
     lanes = max(4, min(states, _MAX_LANES, _MAX_COUNTS // walk.counts.size))
     stack, counts = np.empty((slots, lanes), np.uint32), np.empty((lanes + 1, states, width), np.int64)
     arcs, roots, trial = np.empty(table.size, np.int64), np.empty(nodes, np.uint32), np.empty(table.shape, np.int32)
     work = _follow(tree, table, walk) + 20 * table.size
-    live = reachable(table, np.int64(table[ENTRY, 0]))
-    _redirected(table, arcs[:0], np.int64(0), trial)
+    live = reachable(table, int64(table[ENTRY, 0]))
+    _redirected(table, arcs[:0], int64(0), trial)
     bits = _table_bits(trial, walk.counts, objective) + _sample_bits(walk.counts, objective.code)
     for move in range(len(moves)):
         if work >= limit:
@@ -76,7 +77,7 @@ def redirect(
         if len(chosen) == 0:
             continue
         targets, scores = _targets(table, live, chosen, objective.code, lanes, work)
-        _redirected(table, chosen, np.int64(states), trial)
+        _redirected(table, chosen, int64(states), trial)
         found, steps = _roots(tree, trial, walk, chosen, roots)
         work += steps + 4 * table.size + 3 * len(targets) * walk.counts.size + 500
         work += _recount(tree, trial, walk, roots[:found], targets, stack, counts)
@@ -92,16 +93,16 @@ def redirect(
             if len(targets) == 0 or scores[lane] == math.inf or sample[lane] >= bits:
                 break
             scores[lane] = math.inf
-            _redirected(table, chosen, np.int64(targets[lane]), trial)
+            _redirected(table, chosen, int64(targets[lane]), trial)
             total = sample[lane] + _table_bits(trial, counts[lane], objective)
             work += 12 * table.size + 500
             if total < bits - 1e-6:
-                best, bits = np.int64(targets[lane]), total
+                best, bits = int64(targets[lane]), total
         if best >= 0:
             for arc in chosen:
                 table[arc // symbols, arc % symbols] = best
             work += _follow(tree, table, walk)
-            live = reachable(table, np.int64(table[ENTRY, 0]))
+            live = reachable(table, int64(table[ENTRY, 0]))
     return bits, walk.counts, work
 
 
@@ -119,7 +120,7 @@ def _follow(tree: PrefixTree, table: np.ndarray, walk: _Walk) -> int:
     for node in range(1, nodes):
         state[node] = table[state[parent[node]], symbol[node]]
     for node in range(nodes - 1, -1, -1):
-        _tally(tree, walk, node, counts, np.int64(1))
+        _tally(tree, walk, node, counts, int64(1))
         arc = state[parent[node]] * symbols + symbol[node] if node else 0
         walk.next_use[node], walk.first_use[arc] = walk.first_use[arc], node
     return 6 * nodes
@@ -198,17 +199,17 @@ def _roots(tree: PrefixTree, holed: np.ndarray, walk: _Walk, arcs: np.ndarray, r
         roots[0] = 0
         return 1, 1
     if len(arcs) == 1:
-        node = np.int64(walk.first_use[arcs[0]])
+        node = int64(walk.first_use[arcs[0]])
         while node < nodes:
             if found == 0 or node >= tree.past[roots[found - 1]]:
                 roots[found] = node
                 found += 1
-            node, steps = np.int64(walk.next_use[node]), steps + 4
+            node, steps = int64(walk.next_use[node]), steps + 4
         return found, steps
     node = 1
     while node < nodes:
         if holed[walk.state[tree.parent[node]], tree.symbol[node]] == len(holed):
-            roots[found], node = node, np.int64(tree.past[node]) - 1
+            roots[found], node = node, int64(tree.past[node]) - 1
             found += 1
         node, steps = node + 1, steps + 2
     return found, steps
@@ -233,9 +234,9 @@ def _recount(
             for lane in range(lanes):
                 counts[lane, state, column] = 0
     for root in roots:
-        for node in range(np.int64(root), np.int64(tree.past[root])):
+        for node in range(int64(root), int64(tree.past[root])):
             symbol, before, after = tree.symbol[node], stack[tree.slot[tree.parent[node]]], stack[tree.slot[node]]
-            _tally(tree, walk, node, rest, np.int64(-1))
+            _tally(tree, walk, node, rest, int64(-1))
             if node == root:
                 for lane in range(lanes):
                     before[lane] = walk.state[tree.parent[node]] if node else ENTRY
@@ -249,7 +250,7 @@ def _recount(
                 label = 1 if tree.ends[node, 1] else 0
                 for lane in range(lanes):
                     counts[lane, after[lane], label] += tree.ends[node, label]
-        steps += np.int64(tree.past[root]) - np.int64(root) + 4
+        steps += int64(tree.past[root]) - int64(root) + 4
     for lane in range(lanes):
         for state in range(rest.shape[0]):
             for column in range(rest.shape[1]):
@@ -264,13 +265,13 @@ def _table_bits(table: np.ndarray, counts: np.ndarray, objective: Objective) -> 
         for column in range(2, counts.shape[1]):
             if counts[state, column] == 0:
                 table[state, column - 2] = SINK
-    return objective.price * automaton_bits(table, np.int64(table[ENTRY, 0]))
+    return objective.price * automaton_bits(table, int64(table[ENTRY, 0]))
 
 
 @routine
 def _sample_bits(counts: np.ndarray, code: int) -> float:
     if code == EXCEPTIONS:
-        accepted = rejected = wrongly_accepted = wrongly_rejected = np.int64(0)
+        accepted = rejected = wrongly_accepted = wrongly_rejected = int64(0)
         for state in range(len(counts)):
             no, yes = counts[state, 0], counts[state, 1]
             if yes > no:

@@ -7,7 +7,7 @@ import numpy as np
 from evogi.automata.dfa import Dfa
 from evogi.samples.sample import Sample
 from evogi_plugins.inference import drafts
-from evogi_plugins.inference.description import total_bits, traffic
+from evogi_plugins.inference.description import AUTOMATON_PRICE, total_bits, traffic
 from evogi_plugins.inference.evidence import Evidence, evidence_of, prefix_tree
 from evogi_plugins.inference.redirect import EXCEPTIONS, FREQUENCIES, ODDS, Objective
 from evogi_plugins.inference.search import Search
@@ -15,8 +15,8 @@ from evogi_plugins.inference.work import Work
 
 _SYMBOLS_SEARCHED = (60_000, 400_000, 2_500_000)
 """A large sample is searched in random parts of these sizes in turn, and only selection sees all of it."""
-_PRICES = (0.15, 0.6)
-"""States are bought at a discount from this range, and must then earn their full price."""
+_PRICES = (0.15, 0.5)
+"""States are bought at a discount from this range, and must then earn the usual price."""
 _SLACK = 20.0
 """The search moves on from any DFA within this many bits of the best."""
 
@@ -60,8 +60,8 @@ def _iterated(dfa: Dfa, evidence: Evidence, work: Work, rng: np.random.Generator
             table = search.kicked(table, Objective(guide, price))
         if rounds > 0:
             table = search.grown(table, Objective(guide, price)).table
-        table = search.descended(table, Objective(guide, (1 + price) / 2)).table
-        draft = search.descended(table, Objective(judge, 1.0))
+        table = search.descended(table, Objective(guide, (AUTOMATON_PRICE + price) / 2)).table
+        draft = search.descended(table, Objective(judge, AUTOMATON_PRICE))
         found = drafts.labelled(draft.table, draft.counts, dfa.alphabet)
         if evidence.positives_only:
             found = min(_prunings(found, evidence), key=score)

@@ -13,22 +13,11 @@ import numpy as np
 from evogi.automata.dfa import Dfa
 from evogi.kernels.compile import inline, kernel
 from evogi.samples.sample import Sample
+from evogi_plugins.inference import folding
 from evogi_plugins.inference.description import total_bits
 from evogi_plugins.inference.evidence import evidence_of
-from evogi_plugins.inference.folding import (
-    CONFLICT,
-    NOTHING,
-    TRAIL,
-    WORK,
-    Forest,
-    dfa_of,
-    forest_of,
-    leads_to_blue,
-    merge,
-    promote,
-    trial,
-    undo,
-)
+from evogi_plugins.inference.folding import CONFLICT, NOTHING, TRAIL, WORK, Forest
+from evogi_plugins.inference.integers import int64
 from evogi_plugins.inference.work import Work
 
 MAX_CELLS = 1_000_000
@@ -55,7 +44,7 @@ def smallest_consistent(sample: Sample, work: Work) -> Smallest | None:
     evidence = evidence_of(sample)
     if len(evidence.strings.symbols) * (len(sample.alphabet) + 1) > MAX_CELLS:
         return None
-    forest, limit = forest_of(evidence), work.left
+    forest, limit = folding.forest_of(evidence), work.left
     # However many merges are in force, each cell has been filled once and redirected once at most.
     forest = forest._replace(trail=np.empty((2 * len(forest.cells), 2), np.int32))
     size, found, finished = 0, 0, True
@@ -67,7 +56,7 @@ def smallest_consistent(sample: Sample, work: Work) -> Smallest | None:
     if not found:
         return None
     tables = list(islice((table for rows in solutions[:found] for table in _completions(rows)), MAX_LISTED + 1))
-    dfas = [dfa_of(table, sample.alphabet) for table in tables[:MAX_LISTED]]
+    dfas = [folding.dfa_of(table, sample.alphabet) for table in tables[:MAX_LISTED]]
     dfas.sort(key=lambda dfa: total_bits(dfa, evidence))
     return Smallest(tuple(dfas), finished and len(tables) <= MAX_LISTED)
 
@@ -105,15 +94,15 @@ def _enumerate(forest: Forest, solutions: np.ndarray, limit: int) -> tuple[int, 
                 return found, True
             arc, choice = frames[depth - 1, 0], frames[depth - 1, 1]
             frames[depth - 1, 1] += 1
-            undo(forest, frames[depth - 1, 3])
+            folding.undo(forest, frames[depth - 1, 3])
             while reds > frames[depth - 1, 2]:
                 reds -= 1
                 forest.rank[forest.reds[reds]] = NOTHING
             if choice < reds:
-                if merge(forest, arc, np.int64(forest.reds[choice])) != CONFLICT:
+                if folding.merge(forest, arc, int64(forest.reds[choice])) != CONFLICT:
                     break
             elif choice == reds < size:
-                promote(forest, arc, reds)
+                folding.promote(forest, arc, reds)
                 reds += 1
                 break
             else:
@@ -128,10 +117,10 @@ def _most_constrained(forest: Forest, reds: int, size: int) -> int:
     for source in range(reds):
         for symbol in range(forest.width - 1):
             arc = forest.reds[source] * forest.width + symbol
-            if fewest and leads_to_blue(forest, arc):
+            if fewest and folding.leads_to_blue(forest, arc):
                 rank = choices = 0
                 while rank < reds and choices < fewest:
-                    choices += trial(forest, arc, np.int64(forest.reds[rank])) != CONFLICT
+                    choices += folding.trial(forest, arc, int64(forest.reds[rank])) != CONFLICT
                     rank += 1
                 if choices < fewest:
                     best, fewest = arc, choices
