@@ -17,6 +17,8 @@ _SYMBOLS_SEARCHED = (60_000, 400_000, 2_500_000)
 """A large sample is searched in random parts of these sizes in turn, and only selection sees all of it."""
 _PRICES = (0.15, 0.5)
 """States are bought at a discount from this range, and must then earn the usual price."""
+_FIRST_PRICE = 0.1
+"""The first descent is nearly free, so that it mends damaged states before they can be pruned as useless."""
 _SLACK = 20.0
 """The search moves on from any DFA within this many bits of the best."""
 
@@ -55,11 +57,13 @@ def _iterated(dfa: Dfa, evidence: Evidence, work: Work, rng: np.random.Generator
     guide, judge = (FREQUENCIES, FREQUENCIES) if evidence.positives_only else (ODDS, EXCEPTIONS)
     best, best_bits, current, rounds, failures = dfa, score(dfa), dfa, 0, 0
     while work.left and (rounds == 0 or failures < patience):
-        table, price = drafts.table_of(current), rng.uniform(*_PRICES) if rounds else 0.0
+        table, price = drafts.table_of(current), rng.uniform(*_PRICES) if rounds else _FIRST_PRICE
         if rounds > 1:
             table = search.kicked(table, Objective(guide, price))
         if rounds > 0:
             table = search.grown(table, Objective(guide, price)).table
+        else:
+            table = search.descended(table, Objective(guide, price)).table
         table = search.descended(table, Objective(guide, (AUTOMATON_PRICE + price) / 2)).table
         draft = search.descended(table, Objective(judge, AUTOMATON_PRICE))
         found = drafts.labelled(draft.table, draft.counts, dfa.alphabet)
