@@ -130,7 +130,7 @@ def _entry_points() -> list[importlib.metadata.EntryPoint]:
 @functools.cache
 def _import_file(path: Path, source: bytes) -> ModuleType:
     """Run `source` itself: Python's bytecode cache can miss an edit made within the second."""
-    module = ModuleType(f"evogi_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
+    module = ModuleType(f"evogi_plugin_{hashlib.sha256(source).hexdigest()[:12]}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     exec(compile(source, path, "exec"), vars(module))
     return module

@@ -65,7 +65,8 @@ def _describe(value: Any, names: tuple[str, ...], seen: dict[int, int]) -> Itera
 
 def _describe_function(function: FunctionType, seen: dict[int, int]) -> Iterator[str]:
     names = tuple(_names(function.__code__))
-    yield from _describe((function.__code__, function.__defaults__), (), seen)
+    # Numba imports the module of each function that went into a kernel when it loads that kernel.
+    yield from _describe((function.__module__, function.__code__, function.__defaults__), (), seen)
     yield from _describe([cell.cell_contents for cell in function.__closure__ or ()], names, seen)
     yield from _describe([function.__globals__[name] for name in names if name in function.__globals__], names, seen)
     if not hasattr(function, "compiled_as"):

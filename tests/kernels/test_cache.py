@@ -1,0 +1,58 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from evogi.kernels.compile import inline, kernel
+
+PROGRAM = """
+import callee
+from numba.core import event
+from evogi.kernels.compile import kernel
+
+@kernel
+def caller(x):
+    return callee.scaled(x)
+
+with event.install_recorder("numba:compile") as recorder:
+    print(caller(1.0), bool(recorder.buffer))
+"""
+CALLEE = "from evogi.kernels import inline\nFACTOR = {}\n@inline\ndef scaled(x):\n    return {} * FACTOR\n"
+
+
+@pytest.fixture
+def call(tmp_path):
+    def run(factor, expression, cache="cache"):
+        (tmp_path / "callee.py").write_text(CALLEE.format(factor, expression))
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / cache)}
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", PROGRAM], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert not done.stderr
+        value, compiled = done.stdout.split()
+        return float(value), compiled == "True"
+
+    return run
+
+
+def test_the_cache_follows_callees_and_constants_and_survives_damage(call, tmp_path):
+    assert call(2, "x") == (2, True)
+    assert call(2, "x") == (2, False)
+    assert call(3, "x") == (3, True)
+    assert call(3, "-x") == (-3, True)
+    for path in (tmp_path / "cache").rglob("*.bin"):
+        path.write_bytes(path.read_bytes()[:-9])
+    assert call(2, "x") == (2, True)
+
+
+def test_an_unwritable_cache_is_done_without(call):
+    assert call(2, "x", cache="callee.py/below-a-file") == (2, True)
+
+
+def test_closures_of_one_function_do_not_collide():
+    def adding(amount):
+        add = inline(lambda x: x + amount)
+        return kernel(lambda x: add(x))
+
+    assert [adding(amount)(1) for amount in (1, 2, 1)] == [2, 3, 2]
