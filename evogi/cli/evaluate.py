@@ -24,6 +24,8 @@ def evaluate(folder: Folder, words: Words = None, plugins: Plugins = None) -> No
     query = Query.parse(from_words(words or []))
     run = api.load(folder, plugins=plugins or [])
     print(printable("\n".join(line.strip() for line in figures(_on_file(run, query) if query.data else run.metrics()))))
+    if not query.data and (description := run.network.describe()):
+        print(printable(description))
 
 
 def predict(folder: Folder, words: Strings = None, plugins: Plugins = None) -> None:

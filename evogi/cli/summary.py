@@ -30,6 +30,8 @@ def print_summary(result: Result, plugins: list[Path]) -> None:
         f"{stage}{result.steps:.3g} steps, {result.restarts} restarts, {result.seconds:.1f} s",
         *figures(result.metrics),
     ]
+    if result.description:
+        lines.append(result.description)
     if (automaton := result.folder / AUTOMATON).exists():
         lines.append(load_acceptor(automaton).describe())
     loaded = "".join(f" --plugin {shlex.quote(str(plugin))}" for plugin in plugins)

@@ -64,7 +64,7 @@ class Island:
         """Let the learner advance by up to `allowance` steps, towards a total of `meeting`."""
         tally = self.tally
         if tally.steps == 0:  # A network given by `init=` may pass stages as it is, and must not be lost.
-            self._judge(Turn(self.best, 0, 0))
+            self._judge(Turn(self.best, 0, 0, settled=not self.learner.polishes))
             return
         lesson = self._lesson(tally.passed)
         key = derive_key(self.problem.seed, "turn", self.index, tally.turns)
@@ -108,7 +108,8 @@ class Island:
         self.tally.steps += lesson.tape.steps
         if not np.isfinite(network.flat).all():
             return Verdict(False, math.inf)
-        return Verdict(self.problem.task.passed(network, response, self.problem.seed), lesson.loss_of(response))
+        loss = lesson.loss_of(response) + self.learner.penalty(lesson, network.flat)
+        return Verdict(self.problem.task.passed(network, response, self.problem.seed), loss)
 
     def _give_up(self) -> None:
         tally = self.tally

@@ -120,6 +120,7 @@ class Session:
             final_stage=progress.final_stage,
             restarts=progress.restarts,
             metrics=plain(metrics),
+            description=network.describe(),
         )
 
     def _identify(self) -> str:

@@ -42,6 +42,8 @@ class Learner(Plugin):
     compiled: ClassVar[bool] = False
     """Whether `advance` spends its time in a kernel. Its islands then run side by side, and its arrays must keep
     their shapes. Otherwise islands take turns on one thread, and `lesson.loss` uses the others."""
+    polishes: ClassVar[bool] = False
+    """Whether it improves even weights that pass, so that initial ones pass no stage before it has had a turn."""
 
     islands: int = Field(1, ge=1, le=1024, description=ISLANDS)
     patience: int = Field(200, ge=0, le=10**12, description=PATIENCE)
@@ -58,6 +60,10 @@ class Learner(Plugin):
 
         The lesson may be of a later stage than at the last call, so that remembered losses are out of date.
         """
+
+    def penalty(self, lesson: Lesson, weights: np.ndarray) -> float:
+        """What the engine should add to the mean loss of `weights` when it ranks networks and looks for a gain."""
+        return 0.0
 
     def refusal(self, architecture: Architecture) -> str | None:
         """Why this learner cannot train that model, if it cannot."""

@@ -44,6 +44,7 @@ class Lesson:
         """(P, size) → (P,): each network's mean loss over the scored steps, in float32. NaN comes back as infinity."""
         with np.errstate(over="ignore"):
             rows = np.require(self.architecture.rows(population, 2), np.float32, ["C", "W"])
+        rows = np.rint(rows) if self.architecture.model.integer else rows
         losses = np.empty(len(rows))
         driver = population_driver(self.architecture.circuit, self.step_loss)
 

@@ -1,7 +1,7 @@
 """The model protocol."""
 
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,10 @@ from evogi.kernels.cell import Cell
 from evogi.kernels.losses import Squashing
 from evogi.options import Choice, Plugin, Table
 from evogi.samples.presentation import Presentation
+from evogi.samples.response import Response
+
+if TYPE_CHECKING:
+    from evogi.models.network import Network
 
 
 class Ports(NamedTuple):
@@ -54,6 +58,13 @@ class Model(Plugin):
     def initial(self, ports: Ports, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """Random weights from which to start."""
         return {name: rng.normal(0, 0.5, shape) for name, shape in self.shapes(ports).items()}
+
+    def verify(self, network: "Network", response: Response) -> None:
+        """Correct, in place, any scores of a fresh response that float64 could not get right."""
+
+    def describe(self, network: "Network") -> str | None:
+        """What `network` computes, in a few lines that a person can read, if that can be said."""
+        return None
 
     def refusal(self, presentation: Presentation, ports: Ports) -> str | None:
         """Why this model cannot be used on such a task, if it cannot."""

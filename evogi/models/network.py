@@ -42,7 +42,13 @@ class Network:
         units = np.zeros((tape.steps, self.model.unit_count(architecture.ports_for(tape)) if states else 0, 1))
         work, sizes = architecture.workspace(tape, exact=True)
         trace_driver(architecture.circuit)(self.flat.reshape(-1, 1), work, sizes, tape, scores, units)
-        return Response(tape, scores[..., 0], units[..., 0], self.link)
+        response = Response(tape, scores[..., 0], units[..., 0], self.link)
+        self.model.verify(self, response)
+        return response
+
+    def describe(self) -> str | None:
+        """This network in a few readable lines, if its model can give them."""
+        return self.model.describe(self)
 
     def classify(self, sample: Sample) -> np.ndarray:
         """For each string on its own, whether it is accepted. One with a symbol outside the alphabet is not."""

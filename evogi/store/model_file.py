@@ -41,6 +41,8 @@ def read_network(path: Path, registry: Registry, usual: Presentation | None = No
         if reason := model.refusal(architecture.presentation, architecture.ports):
             raise InputError(f"model={model.name} cannot be shown strings in that way: {reason}.")
         flat = architecture.flatten({name: _numbers(name, block) for name, block in saved.weights.items()})
+        if model.integer and ((flat % 1).any() or (abs(flat) >= 2**53).any()):
+            raise InputError(f"The weights of model={model.name} must be whole numbers of a size below 2^53.")
         return Network(architecture, flat, saved.link or model.squashing())
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -29,6 +29,7 @@ class Result(Options):
     final_stage: int = Field(0, description="The stage that it was to reach.")
     restarts: int = Field(0, description="How many attempts were given up.")
     metrics: dict[str, Any] = Field(description="Figures named by the task, held-out ones included.")
+    description: str | None = Field(None, description="The network in readable form, if its model can give that.")
 
     def save(self) -> None:
         write_json(self.folder / RESULT, {"format": RESULT_FORMAT, **plain(self.model_dump())})
