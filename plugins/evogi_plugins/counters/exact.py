@@ -1,0 +1,39 @@
+"""Python's unbounded integers, for the strings on which float64 might round."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from evogi.samples.response import Response
+
+LARGEST_COUNT = 2.0**32
+_LARGEST_ROW = 2.0**20
+"""While counts and the absolute sums of the weights' rows are within these two, every sum is below `_WHOLE`."""
+_WHOLE = 2**53
+"""Float64 holds every integer up to this."""
+
+
+def recount(weights: Mapping[str, np.ndarray], response: Response) -> None:
+    """Make the scores of `response` exact, in place.
+
+    Scores that float64 cannot hold are given relative to the highest, which keeps the winner, ties and the softmax.
+    """
+    tape = response.tape
+    largest = np.max([np.abs(block).sum(axis=1).max() for block in weights.values()])
+    if not np.isfinite(largest):
+        return
+    doubtful = tape.by_string(np.isnan(response.scores[:, 0]) | (largest >= _LARGEST_ROW))
+    if not doubtful.any():
+        return
+    whole = {name: np.frompyfunc(int, 1, 1)(block) for name, block in weights.items()}
+    for string in np.flatnonzero(doubtful):
+        state = np.zeros(len(whole["input"]), object)
+        for t in range(*tape.bounds[string : string + 2]):
+            x = tape.symbols[t]
+            state = np.maximum(whole["input"][:, x] + whole["recurrent"] @ state, 0)
+            if tape.targets[t] >= 0:
+                response.scores[t] = _within_range(whole["output"] @ state + whole["direct"][:, x])
+
+
+def _within_range(scores: np.ndarray) -> np.ndarray:
+    return scores if np.abs(scores).max() <= _WHOLE else np.maximum(scores - scores.max(), -_WHOLE)
