@@ -16,6 +16,9 @@ from evogi.samples.tape import Tape
 if TYPE_CHECKING:
     from evogi.automata.acceptor import Acceptor
 
+FILE_OPTIONS = ("path", "negatives")
+"""What a task must call an option that names a data file, for a sweep to take that file to other machines."""
+
 
 class Task(Plugin):
     """A language to learn. Supply `presentation` and `training`; the rest is optional.
@@ -59,6 +62,11 @@ class Task(Plugin):
         """The figures for result.json, as plain numbers, truth values or text."""
         test = self.test(seed)
         return {} if test is None else {"test_accuracy": accuracy(network, test)}
+
+    @classmethod
+    def suiting(cls, model: str | None, extractor: str | None) -> Table:
+        """Options of this task that suit the parts which the user named. The user's own options override them."""
+        return {}
 
     def defaults(self, choice: Choice) -> Table:
         """The model, learner, loss, budget and options that suit this task, laid out as in a recipe."""

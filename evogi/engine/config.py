@@ -82,7 +82,7 @@ def resolve(table: Table, registry: Registry) -> Config:
     check_format("The configuration", given.pop("format", CONFIG_FORMAT), CONFIG_FORMAT)
     _check_keys(given, registry)
     seed = Settings.parse(_only(given, Settings.model_fields)).seed
-    task = build(Task, overlay({"task": FALLBACKS["task"]}, given)["task"], registry)
+    task = _task(given, registry)
     presentation, alphabet = task.presentation(), task.training(task.stages()[0], seed).alphabet
 
     def with_defaults(model: str | None, learner: str | None) -> dict[str, Any]:
@@ -133,6 +133,12 @@ def paired(kind: Any, options: Table, architecture: Architecture, registry: Regi
             f"{kind.kind}={part.name} cannot be used with model={architecture.model.name}: {reason}. {able}"
         )
     return part
+
+
+def _task(given: Table, registry: Registry) -> Task:
+    options = overlay({"task": FALLBACKS["task"]}, given)["task"]
+    model, extractor = (given.get(key, {}).get("name") for key in ("model", "extractor"))
+    return build(Task, {**registry.get(Task, options["name"]).suiting(model, extractor), **options}, registry)
 
 
 def _able(names: Iterable[str], refusal: Callable[[str], str | None]) -> str:

@@ -15,6 +15,7 @@ from evogi.samples.presentation import Marked, Presentation, Stream
 from evogi.samples.sample import bounds_of
 from evogi.samples.tape import Tape
 from evogi.tasks import Task
+from evogi_tasks.context_free.languages import ClassifiedAnbn
 
 MAX_DEPTH = 2000
 _FRESH_SHUFFLES = 20
@@ -37,7 +38,7 @@ class Counting(Task):
         description="stream: one unbroken sequence from n = 2. marked: a marker and a reset for each string, from 1.",
     )
     shuffles: int = Field(0, ge=0, le=16, description="Shuffled streams that must be right too, besides the plain one.")
-    first_stage: int = Field(4, ge=2, le=MAX_DEPTH, description="The depth at which the curriculum starts.")
+    first_stage: int = Field(5, ge=2, le=MAX_DEPTH, description="The depth at which the curriculum starts.")
 
     def runs(self, n: np.ndarray) -> np.ndarray:
         """A row for each string of these depths, with the length of each symbol's run."""
@@ -103,10 +104,24 @@ def _shuffled(plain: Tape, count: int, rng: np.random.Generator) -> np.ndarray:
 
 
 class Anbn(Counting):
-    """aⁿbⁿ, a context-free language."""
+    """aⁿbⁿ, a context-free language.
+
+    With task.framing=classified it has members and others to classify, and takes the options of task=parentheses.
+    That is the default for the models and extractors that have a stack.
+    """
 
     name = "anbn"
     letters = "ab"
+
+    @classmethod
+    def suiting(cls, model: str | None, extractor: str | None) -> Table:
+        return {"framing": "classified"} if model in ("nnpda", "demons") or extractor in ("pda", "rules") else {}
+
+    @classmethod
+    def parse(cls, table: Table, prefix: str = "", owner: str = "") -> Any:
+        if str(table.get("framing")).lower() == "classified":
+            return ClassifiedAnbn.parse(table, prefix, f"{owner} {prefix}framing=classified".strip())
+        return super().parse(table, prefix, owner)
 
 
 class Anbncn(Counting):

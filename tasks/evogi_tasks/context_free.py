@@ -1,8 +1,0 @@
-"""Context_Free."""
-
-from evogi.hookspecs import hookimpl
-
-
-@hookimpl
-def evogi_tasks() -> list[type]:
-    return []
