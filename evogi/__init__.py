@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 _HOMES = {
     "evogi.api": ("run", "resume", "load", "problem"),
+    "evogi.sweeps.conduct": ("sweep", "resume_sweep"),
     "evogi.errors": ("EvogiError", "InputError"),
     "evogi.hookspecs": ("hookimpl",),
     "evogi.tasks": ("Task",),
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from evogi.learners import Turn as Turn
     from evogi.models import Model as Model
     from evogi.samples import Sample as Sample
+    from evogi.sweeps.conduct import resume_sweep as resume_sweep
+    from evogi.sweeps.conduct import sweep as sweep
     from evogi.tasks import Task as Task
 
 

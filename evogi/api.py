@@ -29,7 +29,7 @@ def run(recipe: str | Path | None = None, /, *, plugins: Iterable[object] = (), 
     out = config.settings.out
     if out is not None:
         check_unused(Path(out))
-    session = Session(config, registry, _initial_weights(config, registry))
+    session = Session(config, registry, initial_weights(config, registry))
     folder = make_folder(out, f"{config.task.name}-{config.learner.name}")
     with catching_signals() as interrupted, locked(folder):
         check_unused(folder)  # Another process may have got there first.
@@ -49,7 +49,7 @@ def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: 
         begun = (folder / LATEST).exists() or (folder / PREVIOUS).exists()
         if not begun and (folder / RESULT).exists():
             raise InputError(f"{folder} has lost its checkpoint. To start from its network: evogi run init={folder}")
-        session = Session(config, registry, None if begun else _initial_weights(config, registry))
+        session = Session(config, registry, None if begun else initial_weights(config, registry))
         session.restore(folder)
         # In this order, a kill never leaves the old result beside a raised budget.
         (folder / RESULT).unlink(missing_ok=True)
@@ -80,7 +80,8 @@ def configure(table: Table, registry: Registry) -> Config:
     return resolve(table, registry)
 
 
-def _initial_weights(config: Config, registry: Registry) -> np.ndarray | None:
+def initial_weights(config: Config, registry: Registry) -> np.ndarray | None:
+    """The weights that `init` names, if they fit this run."""
     if config.settings.init is None:
         return None
     network, wanted = Run(Path(config.settings.init), registry).network, config.architecture

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evogi.cli import evaluate, listing, train
+from evogi.cli import evaluate, listing, sweep, train
 from evogi.errors import EvogiError, InputError, printable
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command("run")(train.run)
 app.command("resume")(train.resume)
+app.command("sweep")(sweep.sweep)
 app.command("eval")(evaluate.evaluate)
 app.command("predict")(evaluate.predict)
 app.command("list")(listing.show)

@@ -1,9 +1,11 @@
 """What the commands' signatures share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from evogi.errors import InputError
 
 Folder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
 Words = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", show_default=False)]
@@ -18,3 +20,12 @@ def leading_file(words: list[str]) -> tuple[str | None, list[str]]:
     if words and ("=" not in words[0] or (words[0].endswith(".toml") and Path(words[0]).is_file())):
         return words[0], words[1:]
     return None, words
+
+
+def own_keys_refused(options: dict[str, Any]) -> dict[str, Any]:
+    """`options`, unless one would be taken for an argument of the Python interface."""
+    if "plugins" in options or "plugin" in options:
+        raise InputError("A plugin is no option. Did you mean --plugin FILE.py?")
+    if "progress" in options:
+        raise InputError("Unknown option 'progress'. Progress goes to standard error.")
+    return options

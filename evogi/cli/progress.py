@@ -41,12 +41,16 @@ class Lines:
             print(_status(progress), file=sys.stderr, flush=True)
 
 
+def live_bar() -> bars.Progress:
+    columns = (bars.SpinnerColumn(), bars.BarColumn(20), bars.TextColumn("{task.description}", markup=False))
+    return bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+
+
 class Bar:
     """It fills as the stages are passed or as the budget is spent, whichever is further along."""
 
     def __init__(self) -> None:
-        columns = (bars.SpinnerColumn(), bars.BarColumn(20), bars.TextColumn("{task.description}", markup=False))
-        self.live = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self.live = live_bar()
         self._row = self.live.add_task("compiling, which is needed once for each model and learner", total=1)
 
     @hookimpl

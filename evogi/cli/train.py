@@ -1,13 +1,14 @@
 """`evogi run` and `evogi resume`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
-from evogi.cli.arguments import Folder, Plugins, Words, leading_file
-from evogi.errors import InputError
+from evogi.cli.arguments import Folder, Plugins, Words, leading_file, own_keys_refused
+from evogi.cli.sweep import watch_sweep
 from evogi.tables import from_words
 
 if TYPE_CHECKING:
@@ -24,19 +25,26 @@ def run(words: Words = None, plugins: Plugins = None) -> None:
     from evogi import api
 
     recipe, words = leading_file(words or [])
-    options = _options(words)
+    options = own_keys_refused(from_words(words))
     watch(lambda watchers: api.run(recipe, plugins=watchers, **options), plugins or [])
 
 
 def resume(folder: Folder, words: Words = None, plugins: Plugins = None) -> None:
-    """Go on from a run's last checkpoint.
+    """Go on from a run's last checkpoint, or finish a sweep.
 
-    It takes budget.seconds and budget.steps (totals for the run), task.depth and threads.
+    It takes budget.seconds and budget.steps (totals for a run); for a run, task.depth and threads; and for a sweep,
+    workers and cluster.
     """
     from evogi import api
+    from evogi.store.folder import SWEEP
 
-    changes = _options(words or [])
-    watch(lambda watchers: api.resume(folder, plugins=watchers, **changes), plugins or [])
+    changes = own_keys_refused(from_words(words or []))
+    if (folder / SWEEP).is_file():
+        from evogi.sweeps.conduct import resume_sweep
+
+        watch_sweep(partial(resume_sweep, folder, **changes), plugins or [])
+    else:
+        watch(lambda watchers: api.resume(folder, plugins=watchers, **changes), plugins or [])
 
 
 def watch(train: "Callable[[list[object]], Result]", plugins: list[Path]) -> None:
@@ -52,10 +60,3 @@ def watch(train: "Callable[[list[object]], Result]", plugins: list[Path]) -> Non
         print_summary(interruption.result, plugins)
         raise typer.Exit(130) from None
     print_summary(result, plugins)
-
-
-def _options(words: list[str]) -> dict[str, str]:
-    options = from_words(words)
-    if "plugins" in options or "plugin" in options:
-        raise InputError("A plugin is no option. Did you mean --plugin FILE.py?")
-    return options

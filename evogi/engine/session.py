@@ -21,6 +21,7 @@ from evogi.store.files import write_json
 from evogi.store.journal import Journal
 from evogi.store.model_file import MODEL
 from evogi.store.result import Result, Stop, plain
+from evogi.tasks import FILE_OPTIONS
 
 
 class Session:
@@ -126,7 +127,8 @@ class Session:
     def _identify(self) -> str:
         """A digest of what a checkpoint is good for: all that steers the search, but for what `resume` may change."""
         config, problem = self.config, self.search.problem
-        task = {key: value for key, value in config.task.table().items() if key not in config.task.raisable}
+        free = (*config.task.raisable, *FILE_OPTIONS)  # A data file may move, as it does on a cluster.
+        task = {key: value for key, value in config.task.table().items() if key not in free}
         parts = [(part.name, part.table()) for part in (config.model, config.learner)]
         digest = hashlib.sha256(json.dumps([task, parts, problem.seed, problem.loss_name], sort_keys=True).encode())
         if not config.task.raisable:  # Such a task may read its strings from a file, which may have changed.

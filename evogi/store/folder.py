@@ -14,17 +14,19 @@ from evogi.errors import EvogiError, InputError
 from evogi.store.files import DRAFT_SUFFIX, read_toml, write_bytes
 
 CONFIG = "config.toml"
+SWEEP = "sweep.json"
 LOCK = ".lock"
+_FIRST_DRAFTS = (CONFIG + DRAFT_SUFFIX, SWEEP + DRAFT_SUFFIX)
 
 
 def check_unused(folder: Path) -> None:
     """Refuse a folder that holds anything, but for what a run leaves when it is killed before it begins."""
     try:
-        if folder.is_dir() and {path.name for path in folder.iterdir()} <= {LOCK, CONFIG + DRAFT_SUFFIX}:
+        if folder.is_dir() and {path.name for path in folder.iterdir()} <= {LOCK, *_FIRST_DRAFTS}:
             return
-        if (folder / CONFIG).exists():
+        if held := "run" if (folder / CONFIG).exists() else "sweep" if (folder / SWEEP).exists() else None:
             raise InputError(
-                f"{folder} already holds a run. Go on with `evogi resume {folder}`, or choose another out=."
+                f"{folder} already holds a {held}. Go on with `evogi resume {folder}`, or choose another out=."
             )
         if folder.exists():
             raise InputError(f"{folder} already exists and is not an empty folder. Choose another out=.")
@@ -66,6 +68,11 @@ def write_config(folder: Path, table: dict[str, Any]) -> None:
 
 
 def read_config(folder: Path) -> dict[str, Any]:
+    if (folder / SWEEP).is_file():
+        raise InputError(
+            f"{folder} holds a sweep, and its runs are the folders in it. "
+            f"To go on with the sweep: `evogi resume {folder}`, or evogi.resume_sweep in Python."
+        )
     if not (folder / CONFIG).is_file():
         raise InputError(
             f"{folder} is not a run folder: {'it has no ' + CONFIG if folder.exists() else 'it does not exist'}."

@@ -1,0 +1,71 @@
+"""What a worker does for a sweep, be it a process on this machine or one of a cluster."""
+
+import logging
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from evogi import api
+from evogi.engine.island import Island
+from evogi.errors import EvogiError
+from evogi.registry import Registry
+from evogi.store.folder import CONFIG, read_config
+
+_REHEARSED_STRINGS = 32
+
+logger = logging.getLogger("evogi.sweep")
+logger.setLevel(logging.INFO)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run, to start or to go on with."""
+
+    folder: Path
+    options: dict[str, Any]
+    budget: dict[str, Any] | None
+    """The budget that `resume` has put in place of the one that the run began with."""
+
+    def perform(self, plugins: Sequence[object]) -> str | None:
+        """Bring the run to its end. Return why it failed, if it did."""
+        try:
+            if not (self.folder / CONFIG).exists():
+                api.run(plugins=plugins, out=self.folder, **self.options)
+            elif self.budget is None or self.budget == read_config(self.folder).get("budget"):
+                api.resume(self.folder, plugins=plugins)
+            else:
+                api.resume(self.folder, plugins=plugins, budget=self.budget)
+        except EvogiError as error:
+            return str(error)
+        except (Exception, SystemExit) as error:
+            logger.info("%s: raised an exception", self.folder, exc_info=True)
+            return f"{type(error).__name__}: {error}"
+        return None
+
+
+Outcomes: TypeAlias = Generator[tuple[Job, str | None], None, None]
+"""Jobs as they end, each with why it failed if it did."""
+
+
+class Rehearsal(Job):
+    """The first turn of a run and its conclusion, with nothing saved. It leaves their kernels in the disk cache."""
+
+    def perform(self, plugins: Sequence[object]) -> None:
+        with suppress(Exception, SystemExit):  # The run itself will meet the same fault, and record it.
+            config = api.configure(self.options, Registry(plugins))
+            problem, task, seed = config.problem(), config.task, config.settings.seed
+            island = Island(0, problem, config.learner)
+            while not island.tally.turns:
+                island.take_turn(island.tally.steps + 1, 1)
+            network = problem.network(island.best)
+            task.metrics(network, seed)
+            if config.extractor:
+                sample = task.training(task.stages()[0], seed)
+                sample = sample.take(np.arange(0, len(sample), 1 + len(sample) // _REHEARSED_STRINGS))
+                acceptor = config.extractor.extract(network, sample, seed)
+                acceptor.classify(sample)
+                acceptor.files()

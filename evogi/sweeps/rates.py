@@ -1,0 +1,80 @@
+"""Success rates and costs over a sweep's seeds."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+from evogi.sweeps.grid import label
+
+if TYPE_CHECKING:
+    from evogi.sweeps.saved import Row
+
+
+@dataclass(frozen=True)
+class Rate:
+    """How the runs of one setting went."""
+
+    setting: dict[str, Any]
+    """The values of the varied keys, but for the seed."""
+    runs: int
+    """How many have ended. One that failed counts as unsolved."""
+    solved: int
+    failed: int
+    steps: float | None
+    seconds: float | None
+    """The median costs of the solved runs."""
+    metrics: dict[str, float]
+    """The median of each numeric metric, over the runs that have it."""
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The exact 95% interval for the chance of success (Clopper and Pearson, 1934)."""
+        from scipy.special import betaincinv
+
+        wins, losses = self.solved, self.runs - self.solved
+        low = betaincinv(wins, losses + 1, 0.025) if wins else 0
+        return float(low), float(betaincinv(wins + 1, losses, 0.975) if losses else 1)
+
+
+def rate(setting: dict[str, Any], rows: "Iterable[Row]") -> Rate:
+    runs = failed = 0
+    steps, seconds = array("d"), array("d")
+    metrics: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    for row in rows:
+        failed += row.error is not None
+        runs += row.error is not None or row.result is not None
+        if row.result and row.result.solved:
+            steps.append(row.result.steps)
+            seconds.append(row.result.seconds)
+        for name, value in row.result.metrics.items() if row.result else ():
+            if isinstance(value, int | float) and not isinstance(value, bool):
+                metrics[name].append(value)
+    costs = (median(steps), median(seconds)) if steps else (None, None)
+    return Rate(setting, runs, len(steps), failed, *costs, {name: median(values) for name, values in metrics.items()})
+
+
+def table(rates: Sequence[Rate], metrics: Sequence[str] = ()) -> list[list[str]]:
+    """A header, and a row of text for each setting. Medians of `metrics` come last."""
+    failures = any(each.failed for each in rates)
+    header = [*rates[0].setting, "solved", "rate", "95% interval", "median steps", "median seconds"]
+    rows = [header + ["failed"] * failures + list(metrics)]
+    for each in rates:
+        share = [f"{each.solved / each.runs:.0%}", "{:.0%}-{:.0%}".format(*each.interval)] if each.runs else ["-", "-"]
+        row = [*map(label, each.setting.values()), f"{each.solved}/{each.runs}", *share]
+        row += [_figure(each.steps), _figure(each.seconds)] + [str(each.failed)] * failures
+        rows.append(row + [_figure(each.metrics.get(name), digits=4) for name in metrics])
+    return rows
+
+
+def _figure(value: float | None, digits: int = 3) -> str:
+    return "-" if value is None else f"{value:.{digits}g}".replace("e+0", "e").replace("e+", "e")
+
+
+def headline(rates: Sequence[Rate], total: int) -> str:
+    """The outcome of a sweep of `total` runs, in a sentence."""
+    runs, solved, failed = (sum(getattr(each, count) for each in rates) for count in ("runs", "solved", "failed"))
+    notes = [f"{count:,} {what}" for count, what in ((failed, "failed"), (total - runs, "still to do")) if count]
+    return "; ".join([f"{solved:,} of {runs:,} run{'s' * (runs != 1)} solved", *notes]) + "."

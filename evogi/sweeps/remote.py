@@ -1,0 +1,107 @@
+"""One run of a sweep on a Dask worker. The run's folder comes with the job, and goes back with the answer."""
+
+import importlib.metadata
+import logging
+import tempfile
+import threading
+from dataclasses import dataclass, replace
+from logging.handlers import QueueHandler
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from distributed import get_worker
+from threadpoolctl import ThreadpoolController
+
+from evogi.errors import EvogiError, InputError
+from evogi.hookspecs import hookimpl
+from evogi.store.folder import CONFIG, read_config, write_config
+from evogi.store.journal import LOG
+from evogi.sweeps.grid import file_options
+from evogi.sweeps.jobs import Job
+from evogi.sweeps.parcels import Parcel, pack_run, unpack_run
+
+
+@dataclass(frozen=True)
+class Order:
+    job: Job
+    files: dict[str, bytes]
+    """What the run's folder holds so far."""
+    plugins: list[str]
+
+
+@dataclass(frozen=True)
+class Answer:
+    failure: str | None
+    files: dict[str, bytes]
+    records: list[dict[str, Any]]
+
+
+def check_version(where: str, theirs: object, ours: str) -> None:
+    if theirs != ours:
+        found = f"has evogi {theirs}" if isinstance(theirs, str) else "has no evogi"
+        raise InputError(f"The {where} {found}, but this is evogi {ours}. Install the same version there.")
+
+
+def perform(version: str, order: Order, parcels: dict[str, Parcel]) -> Answer:
+    """Do a job. `parcels` holds its plugins and data files, by their paths on the machine that sent it."""
+    worker = get_worker()
+    check_version(f"worker {worker.address}", importlib.metadata.version("evogi"), version)
+    ThreadpoolController().limit(limits=1)
+    store = Path(worker.local_directory).resolve()
+    here = {path: str(parcel.unpack(store)) for path, parcel in parcels.items()}
+    home = {local: path for path, local in here.items()}
+    queue: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    handler, thread = QueueHandler(queue), threading.get_ident()
+    handler.addFilter(lambda record: record.thread == thread)
+
+    with tempfile.TemporaryDirectory(dir=store) as scratch:
+        job = replace(order.job, folder=Path(scratch, "run"), options=_moved(order.job.options, here))
+        unpack_run(job.folder, order.files)
+        _move_config(job.folder, here)
+        logging.getLogger().addHandler(handler)
+        try:
+            failure = job.perform([*map(here.__getitem__, order.plugins), _Abandonment()])
+        finally:
+            logging.getLogger().removeHandler(handler)
+        _move_config(job.folder, home)
+        files = pack_run(job.folder)
+
+    def at_home(text: str) -> str:
+        for local, path in (home | {str(job.folder): str(order.job.folder)}).items():
+            text = text.replace(local, path)
+        return text
+
+    if LOG in files:
+        files[LOG] = at_home(files[LOG].decode(errors="replace")).encode(errors="backslashreplace")
+    records = [
+        {key: getattr(record, key) for key in ("name", "levelno", "levelname", "created", "msecs")}
+        | {"msg": at_home(record.getMessage()), "processName": worker.address}
+        for record in (queue.get() for _ in range(queue.qsize()))
+    ]
+    return Answer(failure and at_home(failure), files, records)
+
+
+class _Abandonment:
+    """Dask cannot stop a task that has begun. So a run looks whether its sweep still wants it."""
+
+    def __init__(self) -> None:
+        worker = get_worker()
+        self._task = worker.state.tasks[worker.get_current_task()]
+
+    @hookimpl
+    def evogi_progress(self) -> None:
+        if self._task.state == "cancelled":
+            raise EvogiError("The sweep was stopped.")
+
+
+def _moved(options: dict[str, Any], paths: dict[str, str]) -> dict[str, Any]:
+    moved = options | {"task": dict(options["task"])}
+    for holder, key in file_options(moved):
+        holder[key] = paths.get(holder[key], holder[key])
+    return moved
+
+
+def _move_config(folder: Path, paths: dict[str, str]) -> None:
+    if (folder / CONFIG).exists() and (moved := _moved(saved := read_config(folder), paths)) != saved:
+        write_config(folder, moved)
