@@ -22,7 +22,7 @@ MAX_WEIGHTS = 2_000_000
 class Architecture:
     def __init__(self, model: Model, presentation: Presentation, alphabet: tuple[str, ...]) -> None:
         self.model, self.presentation, self.alphabet = model, presentation, alphabet
-        self.ports = Ports(*presentation.ports(len(alphabet)))
+        self.ports = Ports(*presentation.ports(len(alphabet)), alphabet=alphabet)
         self.shapes = model.shapes(self.ports)
         self.size = sum(map(math.prod, self.shapes.values()))
         if self.size > MAX_WEIGHTS:
@@ -45,7 +45,7 @@ class Architecture:
 
     def check(self, tape: Tape) -> Tape:
         """`tape`, once it is certain that no index in it leads a kernel outside its arrays."""
-        inputs, outputs, _ = self.ports
+        inputs, outputs = self.ports.inputs, self.ports.outputs
         whole = tape.bounds[0] == 0 and tape.bounds[-1] == tape.steps == len(tape.targets)
         ordered = len(tape.bounds) - 1 == tape.strings == len(tape.shares) and (np.diff(tape.bounds) >= 0).all()
         fitting = tape.symbols.max(initial=0) < inputs and tape.targets.max(initial=0) < max(outputs, 2)

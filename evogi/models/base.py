@@ -22,6 +22,8 @@ class Ports(NamedTuple):
     outputs: int
     longest: int = 0
     """The most steps in one string, for a model with a stack. Weight shapes must not depend on it."""
+    alphabet: tuple[str, ...] = ()
+    """The symbols of the leading inputs, for a model that is given prior knowledge about them."""
 
 
 class Model(Plugin):
