@@ -13,9 +13,8 @@ from evogi.errors import InputError
 from evogi.kernels.random import generator
 from evogi.options import Choice, Table
 from evogi.samples import NEGATIVE, POSITIVE, Sample
-from evogi.samples.presentation import Classification, Presentation
 from evogi.samples.tape import Tape
-from evogi.tasks import Task
+from evogi_tasks.classification import Classifying
 from evogi_tasks.context_free import examples
 
 MAX_LENGTH = 100
@@ -23,13 +22,11 @@ _FIRST_STAGE, _ROOM = 4, 8
 _TEST_STRINGS, _TEST_REACH = 2000, 4
 
 
-class ContextFree(Task):
+class ContextFree(Classifying):
     """Members and near misses of a grammar's language, to classify. Stage n has strings of up to n symbols."""
 
     default_model: ClassVar[str] = "nnpda"
 
-    tolerance: float = Field(0.5, gt=0, le=0.5, description="A string is learned when its output is this near 0 or 1.")
-    end_symbol: bool = Field(False, description="Follow each string with an end symbol.")
     max_length: int | None = Field(
         None, ge=1, le=MAX_LENGTH, description="Of a training string. Default: 12, or more if every member is long."
     )
@@ -42,9 +39,6 @@ class ContextFree(Task):
     @abstractmethod
     def grammar(self) -> Grammar:
         """The language. Its `classify` tests membership."""
-
-    def presentation(self) -> Presentation:
-        return Classification(tolerance=self.tolerance, end_symbol=self.end_symbol)
 
     def stages(self) -> Sequence[int]:
         shortest = int(self.grammar.shortest[self.grammar.start])
@@ -75,13 +69,15 @@ class ContextFree(Task):
         tape.targets[(tape.bounds[:-1] + viable)[viable < sample.lengths]] = 1
         return Tape.of(tape.symbols, tape.targets, tape.bounds, True, tape.low, tape.high)
 
-    def test(self, seed: int) -> Sample:
+    def test(self, seed: int) -> Sample | None:
         """Strings up to four times as long as those of training, and none of those."""
         last = self.stages()[-1]
-        rng, trained = generator(seed, "test"), set(self.training(last, seed))
-        sample = examples.long_strings(self.grammar, _TEST_STRINGS, last + 1, _TEST_REACH * last, rng)
-        fresh = np.array([string not in trained for string in sample])
-        return sample.take(fresh) if fresh.any() else sample
+        sample = examples.long_strings(
+            self.grammar, _TEST_STRINGS, last + 1, _TEST_REACH * last, generator(seed, "test")
+        )
+        trained = set(self.training(last, seed))
+        fresh = sample.take([string not in trained for string in sample])
+        return fresh if len(fresh) else None
 
     def long_strings(self, count: int, seed: int, longest: int = 1001) -> Sample:
         """Labelled members and near misses of up to `longest` symbols, for scoring only."""

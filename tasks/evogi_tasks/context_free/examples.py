@@ -1,76 +1,78 @@
 """Labelled strings for a grammar: members, and strings that nearly are."""
 
-from collections.abc import Sequence
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 
 from evogi.automata.grammar import Grammar
+from evogi.errors import InputError
 from evogi.samples import Sample
-from evogi.samples.sample import bounds_of
+from evogi.samples.sample import gather
+from evogi_tasks import strings
 from evogi_tasks.context_free.members import Members
 
 _SURPLUS = 8
 """Draws for each string wanted, since some repeat and some land on the other side."""
-_RANDOM_SHARE, _SECOND_SLIP = 0.125, 0.25
-
-
-def labelled(grammar: Grammar, strings: Sequence[Sequence[int] | np.ndarray]) -> Sample:
-    symbols = np.concatenate([np.zeros(0), *strings])
-    sample = Sample(grammar.alphabet, symbols, bounds_of(list(map(len, strings))), np.zeros(len(strings)))
-    return Sample(grammar.alphabet, sample.symbols, sample.bounds, grammar.classify(sample))
+_WHOLE = 0.3
+"""How often a splice takes the whole of a string."""
 
 
 def by_length(grammar: Grammar, longest: int, count: int, rng: np.random.Generator) -> Sample:
-    """Distinct strings in random order: all of a length that has few, and otherwise a surplus over `count`."""
-    members, size = Members(grammar, longest), len(grammar.alphabet)
-    drawn = _rows(members.draw(np.repeat(members.lengths, _SURPLUS * count), rng))
-    few = [string for n in range(longest + 1) if size**n <= count for string in product(range(size), repeat=n)]
-    misses = [string for string in _near_misses(drawn, size, rng) if len(string) <= longest]
-    distinct = list(dict.fromkeys([*few, *(tuple(string.tolist()) for string in (*drawn, *misses))]))
-    return labelled(grammar, distinct).take(rng.permutation(len(distinct)))
+    """Distinct strings in random order: all of a length that has up to `count`, and otherwise a surplus."""
+    members = Members(grammar, longest)
+    drawn = members.draw(np.repeat(members.lengths, _SURPLUS * count), rng)
+    few = sum(len(grammar.alphabet) ** n <= count for n in range(longest + 1))
+    random = strings.random_strings(grammar.alphabet, np.repeat(np.arange(longest + 1), count), rng)
+    sample = strings.joined(strings.all_strings(grammar.alphabet, range(few)), drawn, _spoilt(drawn, rng), random)
+    sample = strings.distinct(sample.take(sample.lengths <= longest))
+    return strings.labelled(sample, grammar.classify(sample)).take(rng.permutation(len(sample)))
 
 
 def long_strings(grammar: Grammar, count: int, shortest: int, longest: int, rng: np.random.Generator) -> Sample:
-    """Members with lengths spread evenly over this range, and as many near misses, of which some are members too.
+    """`count` strings: near misses, a few of which are members, and about as many members with lengths in this range.
 
     If no member is that long, shorter ones are used.
     """
     members = Members(grammar, longest)
+    if not len(members.lengths):
+        raise InputError(f"The language has no string of up to {longest:,} symbols.")
     lengths = members.lengths[members.lengths >= shortest]
-    drawn = _rows(members.draw(rng.choice(lengths if len(lengths) else members.lengths, (count + 1) // 2), rng))
-    misses = [string[:longest] for string in _near_misses(drawn, len(grammar.alphabet), rng)]
-    return labelled(grammar, (drawn + misses)[:count])
+    drawn = members.draw(rng.choice(lengths if len(lengths) else members.lengths, count), rng)
+    misses = _spoilt(drawn, rng)
+    misses = misses.take(rng.permutation(np.flatnonzero(misses.lengths <= longest))[: count // 2])
+    sample = strings.joined(drawn.take(np.arange(count - len(misses))), misses)
+    return strings.labelled(sample, grammar.classify(sample))
 
 
-def _rows(sample: Sample) -> list[np.ndarray]:
-    return np.split(sample.symbols, sample.bounds[1:-1])
-
-
-def _near_misses(members: list[np.ndarray], size: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Each member with a slip or two or, now and then, a random string of its length."""
-    misses = []
-    for member, draw, other in zip(members, rng.random(len(members)), rng.permutation(len(members)), strict=True):
-        string = rng.integers(size, size=len(member)) if draw < _RANDOM_SHARE else member
-        for _ in range(1 + (draw > 1 - _SECOND_SLIP)):
-            string = _slip(string, members[other], size, rng.random(4).tolist())
-        misses.append(string)
-    return misses
-
-
-def _slip(string: np.ndarray, other: np.ndarray, size: int, draws: list[float]) -> np.ndarray:
-    """`string` with one slip, which four uniform draws decide."""
-    i, j = sorted(int(draw * (len(string) + 1)) for draw in draws[:2])
-    place = int(draws[0] * (len(string) + 1))
-    before, after, symbol = string[:place], string[place:], np.array([int(draws[2] * size)])
-    slips = (
-        (before, symbol, after),
-        (before, after[1:]),
-        (before, (after[:1] + 1 + int(draws[2] * (size - 1))) % size, after[1:]),
-        (before, after[1:2], after[:1], after[2:]),
-        (string[:i], string[i:j][::-1], string[j:]),
-        (before, other[int(draws[2] * len(other)) :]),
-        (before, other, after),
-        (string, other),
+def _spoilt(members: Sample, rng: np.random.Generator) -> Sample:
+    """A string for each member: with one edit, with two, with two symbols swapped, spliced, or wholly random."""
+    ways = rng.choice(5, len(members), p=[3 / 8, 1 / 8, 1 / 8, 2 / 8, 1 / 8])
+    once, twice, swapped, spliced, random = (members.take(ways == way) for way in range(5))
+    return strings.joined(
+        strings.near_misses(once, rng),
+        strings.near_misses(strings.near_misses(twice, rng), rng),
+        _swapped(swapped.take(swapped.lengths > 0), rng),
+        _spliced(spliced, rng),
+        strings.random_strings(members.alphabet, random.lengths, rng),
     )
-    return np.concatenate(slips[int(draws[3] * len(slips))])
+
+
+def _swapped(sample: Sample, rng: np.random.Generator) -> Sample:
+    """These keep the number of each symbol, so that counting alone does not tell them from members."""
+    here, there = sample.bounds[:-1] + rng.integers(sample.lengths, size=(2, len(sample)))
+    symbols = sample.symbols.copy()
+    symbols[here], symbols[there] = sample.symbols[there], sample.symbols[here]
+    return replace(sample, symbols=symbols)
+
+
+def _spliced(sample: Sample, rng: np.random.Generator) -> Sample:
+    """The beginning of each string, and then the end of another."""
+    others = rng.permutation(len(sample))
+    heads, tails = (
+        np.where(rng.random(len(sample)) < _WHOLE, lengths, rng.integers(lengths + 1))
+        for lengths in (sample.lengths, sample.lengths[others])
+    )
+    starts, ends = sample.bounds[:-1], sample.bounds[1:][others]
+    cuts = np.stack([starts, starts + heads, ends - tails, ends], axis=1).ravel()
+    positions, _ = gather(cuts, np.arange(0, len(cuts), 2))
+    return strings.unlabelled(sample.alphabet, sample.symbols[positions], heads + tails)
