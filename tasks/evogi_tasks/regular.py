@@ -1,8 +1,0 @@
-"""Regular."""
-
-from evogi.hookspecs import hookimpl
-
-
-@hookimpl
-def evogi_tasks() -> list[type]:
-    return []
