@@ -56,12 +56,9 @@ class Network:
         batch = (known.bounds[:-1] + np.arange(len(known))) * self.architecture.ports.outputs // _SCORES_AT_ONCE
         edges = [0, *np.flatnonzero(np.diff(batch)) + 1, len(known)]
         verdicts = np.zeros(len(sample), np.bool_)
-        verdicts[spelt] = np.concatenate([self._judge(known.take(np.arange(*span))) for span in pairwise(edges)])
+        batches = (known.take(np.arange(*span)) for span in pairwise(edges))
+        verdicts[spelt] = np.concatenate([self.presentation.judge(self, strings) for strings in batches])
         return verdicts
-
-    def _judge(self, sample: Sample) -> np.ndarray:
-        tape = self.presentation.tape(sample)
-        return self.presentation.accepted(self.respond(tape._replace(resets=np.ones_like(tape.resets))), sample)
 
     def accepts(self, string: str | Sequence[str]) -> bool:
         """Whether this string of characters, or sequence of tokens, is accepted."""

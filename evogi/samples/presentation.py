@@ -1,7 +1,7 @@
 """The ways of showing strings to a network, and of reading its verdict. Marks take the index after the alphabet's."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -12,11 +12,22 @@ from evogi.samples.response import Response
 from evogi.samples.sample import POSITIVE, Sample, bounds_of, count_by_string
 from evogi.samples.tape import UNSCORED, Tape
 
+if TYPE_CHECKING:
+    from evogi.models.network import Network
+
+PRESENTATIONS: dict[str, type["Presentation"]] = {}
+"""Every subclass by its kind, those of plugins included."""
+
 
 class Presentation(Options):
     """Saved with a network, so that it can judge strings without its task."""
 
     kind: ClassVar[str]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "kind" in vars(cls):
+            PRESENTATIONS[cls.kind] = cls
 
     @abstractmethod
     def ports(self, symbols: int) -> tuple[int, int]:
@@ -29,9 +40,14 @@ class Presentation(Options):
         """For each training string, whether the network did all that was asked of it."""
         return response.predicted()
 
-    @abstractmethod
     def accepted(self, response: Response, sample: Sample) -> np.ndarray:
         """For each string, whether the network takes it to be in the language."""
+        return self.learned(response)
+
+    def judge(self, network: "Network", sample: Sample) -> np.ndarray:
+        """Whether `network` accepts each string on its own. Override this if what it reads depends on what it does."""
+        tape = self.tape(sample)
+        return self.accepted(network.respond(tape._replace(resets=np.ones_like(tape.resets))), sample)
 
 
 class Stream(Presentation):
@@ -93,9 +109,6 @@ class Prediction(Presentation):
     def learned(self, response: Response) -> np.ndarray:
         return response.tape.by_string(~(response.at_targets(response.outputs) > self.threshold)) == 0
 
-    def accepted(self, response: Response, sample: Sample) -> np.ndarray:
-        return self.learned(response)
-
 
 class Classification(Presentation):
     """One output, read after the last symbol (Alquézar, 1997, section 4.2.2)."""
@@ -127,9 +140,6 @@ class Classification(Presentation):
 
     def accepted(self, response: Response, sample: Sample) -> np.ndarray:
         return response.outputs[response.tape.bounds[1:] - 1, 0] > 0.5
-
-
-PRESENTATIONS: dict[str, type[Presentation]] = {way.kind: way for way in (Stream, Marked, Prediction, Classification)}
 
 
 def _between_markers(sample: Sample) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
