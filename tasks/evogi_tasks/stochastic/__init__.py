@@ -2,9 +2,10 @@
 
 from evogi.hookspecs import hookimpl
 from evogi.tasks import Task
+from evogi_tasks.stochastic.custom import Stochastic
 from evogi_tasks.stochastic.reber import EmbeddedReber, Reber
 
 
 @hookimpl
 def evogi_tasks() -> list[type[Task]]:
-    return [Reber, EmbeddedReber]
+    return [Reber, EmbeddedReber, Stochastic]
