@@ -16,7 +16,7 @@ from evogi.samples.tape import Tape
 if TYPE_CHECKING:
     from evogi.automata.acceptor import Acceptor
 
-FILE_OPTIONS = ("path", "negatives")
+FILE_OPTIONS = ("path", "negatives", "test_path")
 """What a task must call an option that names a data file, for a sweep to take that file to other machines."""
 
 
