@@ -12,6 +12,7 @@ __all__ = ["Acceptor", "load_acceptor"]
 _KINDS = {
     "dfa": "evogi.automata.dfa:Dfa",
     "grammar": "evogi.automata.grammar:Grammar",
+    "pda": "evogi.automata.pda:Pda",
 }
 
 

@@ -1,0 +1,192 @@
+"""The deterministic pushdown automaton of Sun and others (1993), which pushes the very symbol that it reads."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self, get_args
+
+import numpy as np
+from pydantic import BaseModel
+
+from evogi.automata import drawing, pda_runner
+from evogi.automata.acceptor import Acceptor, validated
+from evogi.automata.dfa import Dfa
+from evogi.automata.pda_runner import REJECT
+from evogi.errors import InputError
+from evogi.samples.sample import Sample
+
+MAX_ENTRIES = 4_000_000
+"""States × inputs × tops of the stack."""
+
+Action = Literal["pop", "keep", "push"]
+"""In the order of their numbers: −1, 0 and 1."""
+
+_ACTIONS = get_args(Action)
+_LISTED_RULES = 24
+_LEGEND = "input / top of the stack / action. ⊥ is the empty stack; a string must end with it."
+
+
+class _SavedRule(BaseModel):
+    state: int
+    read: str | None
+    top: str | None
+    action: Action
+    next: int
+
+
+class _Saved(BaseModel):
+    alphabet: list[str]
+    end_symbol: bool
+    states: int
+    start: int
+    accepting: list[int]
+    rules: list[_SavedRule]
+
+
+@dataclass(frozen=True, eq=False)
+class Pda(Acceptor):
+    """It accepts in an accepting state with an empty stack. A missing rule rejects, as does popping an empty stack.
+
+    Its tables are indexed by state, input and top of the stack. The last top is the empty stack. An input past the
+    alphabet's is the end symbol, which a PDA that has one reads after each string.
+    """
+
+    kind: ClassVar[str] = "pda"
+
+    alphabet: tuple[str, ...]
+    transitions: np.ndarray
+    """int32, read-only: the next state, or REJECT."""
+    actions: np.ndarray
+    """int8, read-only: 1 pushes the input, −1 pops, and 0 keeps the stack."""
+    accepting: np.ndarray
+    """bool, read-only: one for each state."""
+    start: int = 0
+
+    def __post_init__(self) -> None:
+        # The runner indexes by these arrays without bounds checks.
+        alphabet, size = tuple(self.alphabet), len(self.alphabet)
+        table, actions, accepting = map(np.asarray, (self.transitions, self.actions, self.accepting))
+        if not all(isinstance(symbol, str) and symbol for symbol in alphabet) or len(set(alphabet)) < size:
+            raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+        if table.shape[1:] not in ((size, size + 1), (size + 1, size + 1)) or not len(table):
+            raise InputError(f"A PDA needs one state or more, each with a row of {size + 1} transitions for an input.")
+        last = len(table) - 1
+        if table.dtype.kind not in "iu" or not ((table >= REJECT) & (table <= last)).all():
+            raise InputError(f"Every transition must lead to a state from 0 to {last}, or be {REJECT}.")
+        if actions.shape != table.shape or not np.isin(actions, (-1, 0, 1)).all():
+            raise InputError("Every transition needs an action of -1, 0 or 1.")
+        if accepting.dtype != bool or accepting.shape != (len(table),):
+            raise InputError(f"`accepting` must hold True or False for each of the {len(table)} states.")
+        if not isinstance(self.start, int | np.integer) or not 0 <= self.start <= last:
+            raise InputError(f"The start must be a state from 0 to {last}, not {self.start!r}.")
+        table = np.array(table, np.int32, order="C")
+        table[:, :, size][actions[:, :, size] < 0] = REJECT
+        table[:, size:][actions[:, size:] > 0] = REJECT  # Nothing could pop the end symbol.
+        arrays = {
+            "transitions": table,
+            "actions": np.array(np.where(table == REJECT, 0, actions), np.int8, order="C"),
+            "accepting": accepting.copy(),
+        }
+        for array in arrays.values():
+            array.flags.writeable = False
+        vars(self).update(arrays, alphabet=alphabet, start=int(self.start))
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        fields = validated(_Saved, saved)
+        size, states = len(fields.alphabet), range(fields.states)
+        if not 1 <= fields.states <= MAX_ENTRIES // (size + 1) ** 2:
+            limit = MAX_ENTRIES // (size + 1) ** 2
+            raise InputError(f"`states` is {fields.states}; over {size:,} symbols it must be from 1 to {limit:,}.")
+        if strays := [state for state in fields.accepting if state not in states]:
+            raise InputError(f"`accepting` names state {strays[0]}, but there are {len(states)} states.")
+        table = np.full((len(states), size + fields.end_symbol, size + 1), REJECT)
+        actions, index = np.zeros_like(table), {symbol: i for i, symbol in enumerate([*fields.alphabet, None])}
+        for number, rule in enumerate(fields.rules):
+            if rule.state not in states or rule.next not in states:
+                raise InputError(f"`rules.{number}` names a state that is not from 0 to {states[-1]}.")
+            if rule.read not in index or rule.top not in index:
+                raise InputError(f"`rules.{number}` names a symbol that is not in the alphabet.")
+            if rule.read is None and not fields.end_symbol:
+                raise InputError(f"`rules.{number}` reads the end symbol, but `end_symbol` is false.")
+            place = rule.state, index[rule.read], index[rule.top]
+            if table[place] != REJECT:
+                raise InputError(f"`rules.{number}` has the state, input and top of an earlier rule.")
+            table[place], actions[place] = rule.next, _ACTIONS.index(rule.action) - 1
+        return cls(tuple(fields.alphabet), table, actions, np.isin(states, fields.accepting), fields.start)
+
+    @property
+    def states(self) -> int:
+        return len(self.transitions)
+
+    @property
+    def rules(self) -> int:
+        return int(np.count_nonzero(self.transitions != REJECT))
+
+    @property
+    def end_symbol(self) -> bool:
+        return self.transitions.shape[1] > len(self.alphabet)
+
+    def classify(self, sample: Sample) -> np.ndarray:
+        known, spelt = sample.over(self.alphabet)
+        verdicts = np.zeros(len(sample), np.bool_)
+        verdicts[spelt] = np.append(self.accepting, False)[self._run(known)[0]]
+        return verdicts
+
+    def pruned(self, sample: Sample) -> Self:
+        """With only the rules and accepting states that it needs in order to accept what it does of `sample`."""
+        ends, uses = self._run(sample.take(self.classify(sample)).over(self.alphabet)[0])
+        table = np.where(uses > 0, self.transitions, REJECT)
+        return replace(self, transitions=table, accepting=np.isin(range(self.states), ends))
+
+    def _run(self, known: Sample) -> tuple[np.ndarray, np.ndarray]:
+        ends, uses = np.empty(len(known), np.int32), np.zeros(self.transitions.shape, np.int64)
+        stack = np.empty(known.lengths.max(initial=0) + 2, np.int32)
+        pda_runner.run(self.transitions, self.actions, self.start, known.symbols, known.bounds, stack, ends, uses)
+        return ends, uses
+
+    def reduced(self) -> Self:
+        """An equivalent PDA, from the minimal DFA whose symbols are triples of input, top and action."""
+        shape, sink = self.transitions.shape, self.states
+        rows = np.full((sink + 1, *shape[1:], len(_ACTIONS)), sink)
+        targets = np.where(self.transitions == REJECT, sink, self.transitions)
+        np.put_along_axis(rows[:sink], self.actions[..., None] + 1, targets[..., None], axis=3)
+        triples = tuple(map(str, range(rows[0].size)))
+        dfa = Dfa(triples, rows.reshape(sink + 1, -1), np.append(self.accepting, False), self.start).minimised()
+        kept = ~dfa.dead | (np.arange(dfa.states) == 0)
+        numbers = np.where(dfa.dead, REJECT, np.cumsum(kept) - 1)
+        moves = numbers[dfa.transitions[kept]].reshape(np.count_nonzero(kept), *rows.shape[1:])
+        table, actions = moves.max(axis=3), moves.argmax(axis=3) - 1
+        return replace(self, transitions=table, actions=actions, accepting=dfa.accepting[kept], start=0)
+
+    def describe(self) -> str:
+        accepting = np.flatnonzero(self.accepting)
+        summary = f"PDA with {self.states:,} state{'s' * (self.states > 1)} and {self.rules:,} rule"
+        summary += "s" * (self.rules != 1)
+        if self.rules > _LISTED_RULES or self.states > _LISTED_RULES:
+            return summary
+        heading = f"{summary}; start {self.start}, accepting {', '.join(map(str, accepting)) or 'none'}"
+        lines = (f"  {state} → {target}  {label}" for state, label, target in self._arcs())
+        return "\n".join([f"{heading} (input / top / action):", *lines])
+
+    def files(self) -> dict[str, bytes]:
+        accepting, arcs = np.flatnonzero(self.accepting).tolist(), self._arcs()
+        rules = [rule.model_dump() for rule in self._rules()]
+        fields = {"end_symbol": self.end_symbol, "states": self.states, "start": self.start, "accepting": accepting}
+        return {
+            "automaton.json": self._json(**fields, rules=rules),
+            "automaton.dot": drawing.dot(arcs, self.start, accepting).encode(),
+            "automaton.svg": drawing.svg(arcs, self.start, accepting, _LEGEND),
+        }
+
+    def _rules(self) -> Iterator[_SavedRule]:
+        names = [*self.alphabet, None]
+        for state, read, top in np.argwhere(self.transitions != REJECT).tolist():
+            action, target = _ACTIONS[self.actions[state, read, top] + 1], int(self.transitions[state, read, top])
+            yield _SavedRule.model_construct(state=state, read=names[read], top=names[top], action=action, next=target)
+
+    def _arcs(self) -> list[drawing.Arc]:
+        """Rules that differ only in the top of the stack share an arc."""
+        tops: dict[tuple[int, str, str, int], list[str]] = {}
+        for rule in self._rules():
+            tops.setdefault((rule.state, rule.read or "⊣", rule.action, rule.next), []).append(rule.top or "⊥")
+        return [(state, f"{read} / {' '.join(top)} / {action}", to) for (state, read, action, to), top in tops.items()]

@@ -1,0 +1,37 @@
+"""The compiled loop that runs a PDA."""
+
+import numpy as np
+
+from evogi.kernels.compile import kernel
+
+REJECT = -1
+
+
+@kernel
+def run(
+    table: np.ndarray,
+    actions: np.ndarray,
+    start: int,
+    symbols: np.ndarray,
+    bounds: np.ndarray,
+    stack: np.ndarray,
+    ends: np.ndarray,
+    uses: np.ndarray,
+) -> None:
+    """Fill `ends` with the state in which each string leaves the stack empty, or REJECT, and count the `uses`.
+
+    No rule may pop the empty stack, and `stack` must be two longer than the longest string.
+    """
+    size = table.shape[2] - 1
+    stack[0] = size
+    for string in range(len(ends)):
+        state, depth, past = start, 0, bounds[string + 1]
+        for position in range(bounds[string], past + table.shape[1] - size):
+            symbol, top = symbols[position] if position < past else size, stack[depth]
+            uses[state, symbol, top] += 1
+            stack[depth + 1] = symbol
+            depth += actions[state, symbol, top]
+            state = table[state, symbol, top]
+            if state == REJECT:
+                break
+        ends[string] = REJECT if depth else state
