@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from evogi.automata.dfa import Dfa
+from evogi.errors import InputError
 from evogi.kernels.random import generator
 from evogi.models import Network
 from evogi.options import Choice, Table
@@ -91,6 +92,8 @@ class Regular(Classifying):
 @functools.lru_cache(4)
 def _training(task: Regular, seed: int) -> Sample:
     target, lengths, rng = task.target(seed), range(task.longest(seed) + 1), generator(seed, "training strings")
+    if not len(members(target, 1, lengths[-1], generator(seed, "any member"))):
+        raise InputError(f"The language has no string as short as task.max_length={lengths[-1]}. Raise it.")
     if task.size == "all" or task.size >= strings.count_strings(len(target.alphabet), lengths):
         sample = strings.all_strings(target.alphabet, lengths)
     elif task.balanced:

@@ -1,12 +1,16 @@
 """What strings alone can tell of a predictor. Nothing here knows their source."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from evogi.samples.response import Response
 from evogi.samples.tape import Tape
 
-_DEVIATIONS = 4
+_SURPRISE = 10
+"""Counts whose chance is below e to the minus this refute a prediction."""
 _LONGEST_PREFIX = 64
+_HEADS = (0, 1, 2, 4)
 
 
 def decisive(response: Response, threshold: float, margin: float) -> bool:
@@ -22,19 +26,39 @@ def decisive(response: Response, threshold: float, margin: float) -> bool:
 def calibrated(response: Response, threshold: float, slack: float) -> bool:
     """Whether predicted symbols came as often as their outputs say, within a share `slack` and the sampling error.
 
-    This exposes a symbol that is predicted where it cannot come. Steps are pooled by their whole prefix, which
-    tells all states apart, and again by their last two symbols, which gathers the steps with rare prefixes.
+    This exposes a symbol that is predicted where it cannot come. The true probabilities pass however steps are pooled.
     """
-    tape, outputs = response.tape, np.minimum(response.outputs, 1)
+    tape, outputs = response.tape, response.outputs
     steps, symbols = np.nonzero(outputs > threshold)
-    chances, came, width = outputs[steps, symbols], tape.targets[steps] == symbols, outputs.shape[1]
-    for contexts in (_prefixes(tape, width), np.roll(tape.symbols, 1) * width + tape.symbols):
-        _, pools = np.unique(contexts[steps].astype(np.int64) * width + symbols, return_inverse=True)
-        promised, seen, counts = (np.bincount(pools, weights) for weights in (chances, came, None))
-        variance = np.maximum(promised * (1 - promised / counts), 1)
-        if (np.abs(promised - seen) > slack * promised + _DEVIATIONS * np.sqrt(variance)).any():
+    chances, came, width = np.minimum(outputs[steps, symbols], 1), tape.targets[steps] == symbols, outputs.shape[1]
+    for contexts in _contexts(tape, width):
+        _, pools = np.unique(contexts[steps] * width + symbols, return_inverse=True)
+        counts = np.bincount(pools)
+        promised, seen = np.bincount(pools, chances) / counts, np.bincount(pools, came) / counts
+        nearest = np.clip(seen, promised * (1 - slack), promised * (1 + slack))
+        if (counts * _divergence(seen, nearest) > _SURPRISE).any():  # Chernoff's bound
             return False
     return True
+
+
+def _divergence(p: np.ndarray, q: np.ndarray) -> np.ndarray:
+    """The relative entropy of coins."""
+    p, q = np.clip([p, q], 1e-12, 1 - 1e-12)
+    return p * np.log(p / q) + (1 - p) * np.log((1 - p) / (1 - q))
+
+
+def _contexts(tape: Tape, width: int) -> Iterator[np.ndarray]:
+    """Ways to pool the steps, each as a number for every step.
+
+    Whole prefixes tell all states apart, but only short ones recur. The other pools keep just the first few symbols
+    and the last two.
+    """
+    prefixes = _prefixes(tape, width)
+    yield prefixes
+    starts = np.repeat(tape.bounds[:-1], np.diff(tape.bounds))
+    for head in _HEADS:
+        heads = prefixes[np.minimum(starts + head, np.arange(tape.steps))]
+        yield (heads * width + np.roll(tape.symbols, 1)) * width + tape.symbols
 
 
 def _prefixes(tape: Tape, width: int) -> np.ndarray:
