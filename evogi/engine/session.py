@@ -1,7 +1,6 @@
 """The run loop: it advances a search within a budget, and keeps the run folder up to date."""
 
 import hashlib
-import json
 from contextlib import nullcontext
 from pathlib import Path
 from threading import Event
@@ -35,10 +34,11 @@ class Session:
 
     def restore(self, folder: Path) -> None:
         def from_snapshot(snapshot: Snapshot) -> None:
-            if snapshot.facts["identity"] != self._identity:
+            # Only the saved keys count, so that a checkpoint outlives the addition of an option.
+            if changed := [key for key, was in snapshot.facts["identity"].items() if self._identity.get(key) != was]:
                 raise InputError(
-                    f"The checkpoint in {folder} was made with other options or other training data. "
-                    "Undo any change to config.toml, to the data file or to the plugin, or start a new run."
+                    f"The checkpoint in {folder} was made with other options or data: {', '.join(changed)}. "
+                    "Undo the change to config.toml, to the data file or to the plugin, or start a new run."
                 )
             self._seconds_before = float(snapshot.facts["seconds"])
             self.search.restore(snapshot)
@@ -124,14 +124,15 @@ class Session:
             description=network.describe(),
         )
 
-    def _identify(self) -> str:
-        """A digest of what a checkpoint is good for: all that steers the search, but for what `resume` may change."""
+    def _identify(self) -> dict[str, object]:
+        """What a checkpoint is good for: all that steers the search, but for what `resume` may change."""
         config, problem = self.config, self.search.problem
         free = (*config.task.raisable, *FILE_OPTIONS)  # A data file may move, as it does on a cluster.
-        task = {key: value for key, value in config.task.table().items() if key not in free}
-        parts = [(part.name, part.table()) for part in (config.model, config.learner)]
-        digest = hashlib.sha256(json.dumps([task, parts, problem.seed, problem.loss_name], sort_keys=True).encode())
+        identity: dict[str, object] = {"seed": problem.seed, "loss": problem.loss_name}
+        for part in (config.task, config.model, config.learner):
+            options = {key: value for key, value in part.model_dump(mode="json").items() if key not in free}
+            identity |= {part.kind: part.name} | {f"{part.kind}.{key}": value for key, value in options.items()}
         if not config.task.raisable:  # Such a task may read its strings from a file, which may have changed.
             tape = problem.lesson(problem.stages[0]).tape
-            digest.update(tape.symbols.tobytes() + tape.targets.tobytes())
-        return digest.hexdigest()
+            identity["training data"] = hashlib.sha256(tape.symbols.tobytes() + tape.targets.tobytes()).hexdigest()
+        return identity
