@@ -13,10 +13,10 @@ class Anneal(Climber):
 
     name = "anneal"
     temperature: float = Field(
-        0.003, ge=0, le=10, description="A mutant that is worse by this share wins about one time in three."
+        0.04, ge=0, le=10, description="A mutant that is worse by this share wins about one time in three."
     )
     half_life: int = Field(
-        2000, ge=0, le=10**12, description="Generations in which it halves; each stage starts hot. 0 keeps it constant."
+        5000, ge=0, le=10**12, description="Generations in which it halves; each stage starts hot. 0 keeps it constant."
     )
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:

@@ -104,8 +104,8 @@ class Climber(Learner):
 
     islands: int = Field(4, ge=1, le=1024, description=ISLANDS)
     mutants: int = Field(64, ge=1, le=65536, description="Mutants in a generation. Multiples of 64 waste no lanes.")
-    min_scale: float = Field(3e-4, ge=1e-12, le=100, description="The smallest scale of a mutant's Cauchy noise.")
-    max_scale: float = Field(0.14, ge=1e-12, le=100, description="The largest; scales are spread log-uniformly.")
+    min_scale: float = Field(1e-4, ge=1e-12, le=100, description="The smallest scale of a mutant's Cauchy noise.")
+    max_scale: float = Field(0.1, ge=1e-12, le=100, description="The largest; scales are spread log-uniformly.")
     last_weight: float | None = Field(
         None,
         gt=0,

@@ -118,9 +118,16 @@ def test_the_papers_error_weights_and_acceptance_rule():
     assert prefixes == sorted(prefixes)  # Once it is perfect, it stays so.
 
 
-def test_juggling_leaves_the_plain_order_only_when_stuck():
-    options = {"mutants": 64, "min_scale": 0.01, "max_scale": 0.1}
-    _, climbed = champions(HillClimb(**options), 40)
-    _, juggled = champions(Juggle(epochs=20, **options), 40)
-    assert np.array_equal(climbed[:21], juggled[:21])
-    assert not np.array_equal(climbed[-1], juggled[-1])
+def test_juggling_shuffles_when_stuck_and_returns_to_the_plain_order(monkeypatch):
+    orders = []
+
+    def stuck(self, state, lesson, tape, key, steps):
+        orders.append((np.diff(tape.bounds) // 3).tolist())
+        return evogi.Turn(state["champion"], steps, 1)
+
+    monkeypatch.setattr(Juggle, "climb", stuck)
+    champions(Juggle(epochs=2), 8, stage=12)
+    plain = list(range(2, 13))
+    assert orders[:2] == orders[4:6] == [plain, plain]
+    assert plain != orders[2] == orders[3] != orders[6] == orders[7]
+    assert sorted(orders[2]) == plain

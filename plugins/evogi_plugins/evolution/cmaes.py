@@ -36,13 +36,13 @@ def _blank_strategy(size: int, population: int, parents: int) -> Any:
 
 
 class CmaEs(AskTell):
-    """CMA-ES, which keeps its covariance from stage to stage. It reaches the deepest counting networks."""
+    """CMA-ES, which keeps its covariance from stage to stage."""
 
     name = "cmaes"
-    patience: int = Field(20, ge=0, le=10**12, description=PATIENCE)
-    population: int = Field(128, ge=2, le=16384, description="Networks in a generation.")
+    patience: int = Field(10, ge=0, le=10**12, description=PATIENCE)
+    population: int = Field(256, ge=2, le=16384, description="Networks in a generation.")
     elite: float = Field(0.5, gt=0, le=1, description="The share of them from which the distribution is updated.")
-    sigma: float = Field(0.3, gt=0, le=100, description="The initial step size.")
+    sigma: float = Field(0.2, gt=0, le=100, description="The initial step size.")
 
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:

@@ -1,0 +1,146 @@
+"""Time to depth 15 on aⁿbⁿcⁿ: evogi beside the CMA-ES of evosax and of DEAP.
+
+All have the same network, margin loss, curriculum, initial weights and restart rule, on one core. The peers check a
+stage with the evaluation that they search with; evogi checks it in float64 as well.
+"""
+
+import os
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import evogi
+from harness import arguments, machine, runs
+
+PROBLEM = evogi.problem(task="anbncn", learner="maes")
+POPULATION, SIGMA, INIT_SCALE, PATIENCE, GAIN = 64, 0.3, 0.2, 15, 0.03
+GENERATIONS_PER_CALL = 4
+
+
+def climb_stages(start: Callable[..., Any], advance: Callable[..., Any], seed: int, limit: float) -> float:
+    """Seconds to pass the last stage, or `limit`. `advance(state, stage)` gives (state, best loss, flawless)."""
+    rng, began = np.random.default_rng(seed), time.perf_counter()
+    while True:
+        state, stage = start(rng.normal(0, INIT_SCALE, PROBLEM.size), int(rng.integers(2**31))), PROBLEM.stages[0]
+        mark, idle = np.inf, 0
+        while idle <= PATIENCE * stage:
+            state, loss, flawless = advance(state, stage)
+            elapsed = time.perf_counter() - began
+            if elapsed > limit or (flawless and stage == PROBLEM.stages[-1]):
+                return min(elapsed, limit)
+            if flawless:
+                stage, mark, idle = stage + 1, np.inf, 0
+            else:
+                mark, idle = (loss, 0) if loss < mark * (1 - GAIN) else (mark, idle + GENERATIONS_PER_CALL)
+
+
+def evosax_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """The population on the last axis, and one compilation for all stages, as each is a prefix of the last."""
+    import jax
+    import jax.numpy as jnp
+    from evosax.algorithms import CMA_ES
+
+    strategy = CMA_ES(population_size=POPULATION, solution=jnp.zeros(PROBLEM.size))
+    params, tape = strategy.default_params.replace(std_init=SIGMA), PROBLEM.lesson(PROBLEM.stages[-1]).tape
+    symbols, targets = jnp.asarray(tape.symbols), jnp.asarray(tape.targets)
+
+    def evaluate(population: Any, steps: Any) -> Any:
+        first, recurrent, bias, output, output_bias = jnp.split(population.T, [9, 18, 21, 30])
+        drive = first.reshape(3, 3, -1).swapaxes(0, 1) + bias
+        recurrent, output = recurrent.reshape(3, 3, -1), output.reshape(3, 3, -1)
+
+        def step(t: Any, carry: Any) -> Any:
+            state = jnp.tanh(drive[symbols[t]] + sum(recurrent[:, j] * carry[0][j] for j in range(3)))
+            scores = output_bias + sum(output[:, j] * state[j] for j in range(3))
+            lead = scores[targets[t]] - jnp.maximum(scores[(targets[t] + 1) % 3], scores[(targets[t] + 2) % 3])
+            lead = jnp.where(targets[t] >= 0, lead, 1.0)
+            return state, carry[1] + jnp.maximum(1 - lead, 0) ** 2, jnp.minimum(carry[2], lead)
+
+        _, total, least = jax.lax.fori_loop(0, steps, step, (jnp.zeros_like(bias), 0 * bias[0], 1 + 0 * bias[0]))
+        return total / steps, least > 0
+
+    @jax.jit
+    def generations(carry: Any, steps: Any) -> Any:
+        def generation(carry: Any, _: Any) -> Any:
+            key, ask, tell = jax.random.split(carry[0], 3)
+            population, state = strategy.ask(ask, carry[1], params)
+            losses, flawless = evaluate(population, steps)
+            return (key, strategy.tell(tell, population, losses, state, params)[0]), (losses.min(), flawless.any())
+
+        carry, (losses, flawless) = jax.lax.scan(generation, carry, length=GENERATIONS_PER_CALL)
+        return carry, losses.min(), flawless.any()
+
+    @jax.jit
+    def start(weights: Any, seed: Any) -> Any:
+        return jax.random.key(seed), strategy.init(jax.random.key(seed), weights, params)
+
+    def advance(carry: Any, stage: int) -> Any:
+        carry, loss, flawless = generations(carry, PROBLEM.lesson(stage).tape.steps)
+        return carry, float(loss), bool(flawless)
+
+    return start, advance
+
+
+def deap_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """NumPy over the whole population at once, which is far quicker than DEAP's usual one individual at a time."""
+    from deap import cma
+
+    class Individual(list[float]):
+        fitness: float
+
+    def evaluate(population: np.ndarray, tape: Any) -> tuple[np.ndarray, np.ndarray]:
+        first, recurrent, bias, output, output_bias = np.split(population.T, [9, 18, 21, 30])
+        states = (first.reshape(3, 3, -1).swapaxes(0, 1) + bias)[tape.symbols]
+        recurrent, state = np.ascontiguousarray(recurrent.reshape(3, 3, -1)), np.zeros_like(bias)
+        for row in states:
+            state = np.tanh(row + np.einsum("ijp,jp->ip", recurrent, state), out=row)
+        scores = np.einsum("kjp,tjp->tkp", output.reshape(3, 3, -1), states) + output_bias
+        (steps,) = np.nonzero(tape.targets >= 0)
+        target, second, third = (scores[steps, (tape.targets[steps] + k) % 3] for k in range(3))
+        lead = target - np.maximum(second, third)
+        return np.mean(np.maximum(1 - lead, 0) ** 2, axis=0), (lead > 0).all(axis=0)
+
+    def start(weights: np.ndarray, seed: int) -> Any:
+        np.random.seed(seed)
+        return cma.Strategy(weights, SIGMA, lambda_=POPULATION)
+
+    def advance(strategy: Any, stage: int) -> Any:
+        lowest, passed = np.inf, False
+        for _ in range(GENERATIONS_PER_CALL):
+            population = strategy.generate(lambda row: Individual(row.tolist()))
+            losses, flawless = evaluate(np.array(population), PROBLEM.lesson(stage).tape)
+            for individual, loss in zip(population, losses.tolist(), strict=True):
+                individual.fitness = -loss
+            strategy.update(population)
+            lowest, passed = min(lowest, losses.min()), passed or flawless.any()
+        return strategy, lowest, passed
+
+    return start, advance
+
+
+def main() -> None:
+    parser = arguments(__doc__, seeds=10)
+    parser.add_argument("--limit", type=float, default=30, help="seconds after which a run counts as that slow")
+    options = parser.parse_args()
+    print(machine())
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    times = {}
+    for learner in ("maes", "juggle"):
+        results = runs(options.seeds, task="anbncn", learner=learner, threads=1, budget={"seconds": options.limit})
+        times[f"evogi {learner}"] = [result.seconds for result in results]
+    for name, peer in (("evosax", evosax_peer), ("DEAP", deap_peer)):
+        began = time.perf_counter()
+        start, advance = peer()
+        advance(advance(start(np.zeros(PROBLEM.size), 0), PROBLEM.stages[0])[0], PROBLEM.stages[0])
+        print(f"{name} took {time.perf_counter() - began:.1f} s to import and compile", flush=True)
+        times[name] = [climb_stages(start, advance, seed, options.limit) for seed in options.seeds]
+    for name, seconds in times.items():
+        median, ours = statistics.median(seconds), statistics.median(times["evogi maes"])
+        print(f"{name:14} median {median:6.2f} s, slowest {max(seconds):6.2f} s, {median / ours:.0f}× maes")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+"""The matrix adaptation evolution strategy (Beyer and Sendhoff, 2017), compiled.
+
+It is CMA-ES with the covariance's square root M updated directly, so that no generation needs an eigendecomposition.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from evogi.kernels import LANES, View, inline
+from evogi.kernels.cell import Circuit
+from evogi.kernels.compile import kernel, routine
+from evogi.kernels.drivers import evaluator, rank_last_if_broken
+from evogi.kernels.losses import Loss
+from evogi.kernels.random import normal
+from evogi.kernels.views import shared, tile, view
+from evogi.learners import Learner, Lesson, State, Turn
+from evogi.learners.base import ISLANDS, PATIENCE
+from evogi.models.architecture import Architecture
+from evogi.samples.tape import Tape
+
+MAX_WEIGHTS = 2500
+# In generations. Judging a network costs about one, and the next stage is easier for a little more margin on this one.
+_SHORTEST_TURN, _LONGEST_TURN = 4, 64
+
+
+class Rates(NamedTuple):
+    """Hansen's default constants, for one size of network and of population."""
+
+    ranks: np.ndarray
+    """The recombination weight of each rank. The positive ones add up to 1; the negative ones shape M only."""
+    path: float
+    path_gain: float
+    damping: float
+    rank_one: float
+    rank_mu: float
+
+
+@functools.cache
+def rates(size: int, population: int, speed: float) -> Rates:
+    raw = math.log((population + 1) / 2) - np.log(np.arange(1, population + 1))
+    good, bad = raw.clip(min=0) / raw.clip(min=0).sum(), raw.clip(max=0) / -raw.clip(max=0).sum()
+    parents = 1 / np.sum(good**2)
+    path = (parents + 2) / (size + parents + 5)
+    rank_one = 2 / ((size + 1.3) ** 2 + parents)
+    rank_mu = min(0.5, speed * 2 * (parents - 2 + 1 / parents) / ((size + 2) ** 2 + parents))
+    damping = 1 + path + 2 * max(0, math.sqrt((parents - 1) / (size + 1)) - 1)
+    return Rates(good + bad, path, math.sqrt(parents * path * (2 - path)), damping, rank_one, rank_mu)
+
+
+@inline
+def sample(noise: View, moves: View, weights: View, mean: View, matrix: View, sigma: float, key: int, at: int) -> None:
+    """z from N(0, I), d = M z, and the weights m + σ d."""
+    for i in range(len(noise)):
+        noise[i] = normal(key, at + i)
+    for i in range(len(noise)):
+        move = matrix[i, 0] * noise[0]
+        for j in range(1, len(noise)):
+            move += matrix[i, j] * noise[j]
+        moves[i], weights[i] = move, mean[i] + sigma * move
+
+
+@routine
+def adapt(
+    mean: np.ndarray,
+    matrix: np.ndarray,
+    path: np.ndarray,
+    sigma: np.ndarray,
+    noise: np.ndarray,
+    moves: np.ndarray,
+    losses: np.ndarray,
+    rates: Rates,
+) -> None:
+    """Update the distribution from a generation, which has a row of `noise` and of `moves` for each loss."""
+    size = len(mean)
+    shares = np.empty(len(losses), np.float32)
+    for k in range(len(losses)):
+        rank = 0
+        for other in range(len(losses)):
+            rank += (losses[other] < losses[k]) | ((losses[other] == losses[k]) & (other < k))
+        shares[k] = rates.ranks[rank]
+
+    for i in range(size):
+        path[i] *= 1 - rates.path
+    for k in range(len(shares)):
+        for i in range(size if shares[k] > 0 else 0):
+            mean[i] += sigma[0] * shares[k] * moves[k, i]
+            path[i] += rates.path_gain * shares[k] * noise[k, i]
+
+    # M ← M (I + c₁/2 (s sᵀ − I) + c_μ/2 Σ w z zᵀ), where Σ w = 0 and M z = d.
+    length = 0.0
+    for i in range(size):
+        row, along = matrix[i], 0.0
+        for j in range(size):
+            along += row[j] * path[j]
+        for j in range(size):
+            row[j] += rates.rank_one / 2 * (along * path[j] - row[j])
+        for k in range(len(shares)):
+            pull, z = np.float32(rates.rank_mu / 2) * shares[k] * moves[k, i], noise[k]
+            for j in range(size):
+                row[j] += pull * z[j]
+        length += path[i] ** 2
+    sigma[0] *= math.exp(rates.path / rates.damping * (math.sqrt(length / (size - 0.5)) - 1))
+
+
+@functools.cache
+def evolve_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]]:
+    evaluate = evaluator(wiring, loss)
+
+    @kernel
+    def evolve(
+        state: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+        best: np.ndarray,
+        tiles: tuple[np.ndarray, ...],
+        sizes: np.ndarray,
+        tape: Tape,
+        rates: Rates,
+        key: int,
+        generations: int,
+    ) -> tuple[int, bool]:
+        """Leaves the turn's best network in `best`. Returns the generations made, and whether it has no mistake."""
+        mean, matrix, path, sigma = state
+        noise, moves, weights, work, results = tiles
+        population, size = len(rates.ranks), len(mean)
+        drawn, losses = np.empty((2, population, size), np.float32), np.empty(population, np.float32)
+        lowest, flawless = np.inf, False
+        for generation in range(generations):
+            for first in range(0, population, LANES):
+                at = (generation * population + first) * size
+                sample(view(noise), view(moves), view(weights), shared(mean), shared(matrix), sigma[0], key, at)
+                total, mistakes, _ = evaluate(view(weights), view(work), sizes, tape)
+                view(results)[0], view(results)[1] = rank_last_if_broken(total), mistakes
+                for lane in range(min(LANES, population - first)):
+                    losses[first + lane] = results[0, lane]
+                    for i in range(size):
+                        drawn[0, first + lane, i], drawn[1, first + lane, i] = noise[i, lane], moves[i, lane]
+                    if results[0, lane] < lowest:
+                        lowest, flawless = results[0, lane], results[1, lane] == 0
+                        for i in range(size):
+                            best[i] = weights[i, lane]
+            adapt(mean, matrix, path, sigma, drawn[0], drawn[1], losses, rates)
+            if flawless and generation + 1 >= _SHORTEST_TURN:
+                return generation + 1, True
+        return generations, flawless
+
+    return evolve
+
+
+class MaEs(Learner):
+    """A compiled form of CMA-ES. It reaches the deepest counting networks, and reaches them soonest."""
+
+    name = "maes"
+    compiled: ClassVar[bool] = True
+
+    islands: int = Field(2, ge=1, le=1024, description=ISLANDS)
+    patience: int = Field(20, ge=0, le=10**12, description=PATIENCE)
+    population: int = Field(64, ge=4, le=4096, description="Networks in a generation. Multiples of 64 waste no lanes.")
+    sigma: float = Field(0.3, gt=0, le=100, description="The initial step size.")
+    speed: float = Field(1.0, gt=0, le=100, description="Multiplies the usual rate at which the matrix is learned.")
+
+    def refusal(self, architecture: Architecture) -> str | None:
+        if architecture.size > MAX_WEIGHTS:
+            return f"it keeps a full matrix, for up to {MAX_WEIGHTS:,} weights, and there are {architecture.size:,}"
+        return None
+
+    def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        matrix = np.eye(lesson.size, dtype=np.float32)
+        return {"mean": weights, "matrix": matrix, "path": np.zeros(lesson.size), "sigma": np.array([self.sigma])}
+
+    def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
+        cost = self.population * lesson.tape.steps
+        work, sizes = lesson.architecture.workspace(lesson.tape)
+        best = state["mean"].copy()
+        made, flawless = evolve_driver(lesson.architecture.circuit, lesson.step_loss)(
+            (state["mean"], state["matrix"], state["path"], state["sigma"]),
+            best,
+            (tile(lesson.size), tile(lesson.size), tile(lesson.size), work, tile(2)),
+            sizes,
+            lesson.tape,
+            rates(lesson.size, self.population, self.speed),
+            key,
+            # Sampling and adapting cost about as much as reading `size` more symbols.
+            max(1, min(_LONGEST_TURN, steps // (cost + self.population * lesson.size))),
+        )
+        return Turn(best, made * cost, made, promising=flawless)
