@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evogi.engine.config import Config, resolve
+from evogi.engine.config import AlphabetOf, Config, resolve, task_alphabet
 from evogi.engine.interruption import catching_signals
 from evogi.engine.problem import Problem
 from evogi.engine.saved import Run
@@ -68,7 +68,7 @@ def problem(*, plugins: Iterable[object] = (), **options: Any) -> Problem:
     return resolve(options, Registry(plugins)).problem()
 
 
-def configure(table: Table, registry: Registry) -> Config:
+def configure(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alphabet) -> Config:
     """Resolve a new run's options. With `init`, the task and the model default to those of that run."""
     table = nest(table)
     if isinstance(table.get("init"), str) and table["init"]:
@@ -77,7 +77,7 @@ def configure(table: Table, registry: Registry) -> Config:
         if (source.folder / CONFIG).is_file():
             inherited["task"] = source.options.get("task", {})
         table = overlay(inherited, table) | {"init": str(Path(table["init"]).resolve())}
-    return resolve(table, registry)
+    return resolve(table, registry, alphabet_of)
 
 
 def initial_weights(config: Config, registry: Registry) -> np.ndarray | None:

@@ -24,6 +24,7 @@ CONFIG_FORMAT = 1
 FALLBACKS: Table = {"task": "anbncn", "model": "srn", "learner": "hillclimb", "budget": {"seconds": 60}}
 
 Part = TypeVar("Part", bound=Plugin)
+AlphabetOf = Callable[[Task, int], tuple[str, ...]]
 
 
 class Budget(Options):
@@ -76,14 +77,19 @@ class Config:
         return {"format": CONFIG_FORMAT, **settings, **parts, **{key: getattr(self, key).table() for key in GROUPS}}
 
 
-def resolve(table: Table, registry: Registry) -> Config:
+def task_alphabet(task: Task, seed: int) -> tuple[str, ...]:
+    """This makes or reads the training strings, so one who resolves many configurations does well to remember it."""
+    return task.training(task.stages()[0], seed).alphabet
+
+
+def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alphabet) -> Config:
     """Check the user's options and fill in the rest. This compiles nothing and writes nothing."""
     given = nest(table)
     check_format("The configuration", given.pop("format", CONFIG_FORMAT), CONFIG_FORMAT)
     _check_keys(given, registry)
     seed = Settings.parse(_only(given, Settings.model_fields)).seed
     task = _task(given, registry)
-    presentation, alphabet = task.presentation(), task.training(task.stages()[0], seed).alphabet
+    presentation, alphabet = task.presentation(), alphabet_of(task, seed)
 
     def with_defaults(model: str | None, learner: str | None) -> dict[str, Any]:
         return _fill(given, task, Choice(presentation, len(alphabet), model, learner), registry)

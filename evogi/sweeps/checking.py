@@ -5,11 +5,12 @@ from collections.abc import Hashable, Iterator
 from itertools import chain
 
 from evogi import api
-from evogi.engine.config import Config, Settings
+from evogi.engine.config import Config, Settings, task_alphabet
 from evogi.errors import InputError
 from evogi.options import Plugin, alternatives
 from evogi.registry import Registry
 from evogi.sweeps.grid import Grid, label
+from evogi.tasks import Task
 
 
 def check(grid: Grid, registry: Registry) -> list[int]:
@@ -17,11 +18,18 @@ def check(grid: Grid, registry: Registry) -> list[int]:
     for seed in grid.axes.get("seed", []):
         Settings.parse({"seed": seed})
     first: dict[Hashable, int] = {}
+    alphabets: dict[Hashable, tuple[str, ...]] = {}
+
+    def alphabet_of(task: Task, seed: int) -> tuple[str, ...]:
+        if (key := (task.name, repr(task))) not in alphabets:
+            alphabets[key] = task_alphabet(task, seed)
+        return alphabets[key]
+
     # A seed has no bearing on whether the other options fit. Each value is tried once before all the combinations
     # are, so that a slip in a large grid shows at once.
     for index in dict.fromkeys(chain(_one_change(grid), range(0, len(grid), grid.seeds))):
         try:
-            config = api.configure(grid.options(index), registry)
+            config = api.configure(grid.options(index), registry, alphabet_of)
             api.initial_weights(config, registry)
         except InputError as error:
             point = " ".join(f"{key}={label(value)}" for key, value in grid.point(index).items() if key != "seed")

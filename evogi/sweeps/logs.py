@@ -56,7 +56,7 @@ class RecordPipe:
         with suppress(ConnectionError):  # The sweep was killed, and this worker is about to follow.
             self._end.send(record)
 
-    def get(self, timeout: float) -> logging.LogRecord:
+    def get(self, timeout: float | None = None) -> logging.LogRecord:
         if not self._end.poll(timeout):
             raise Empty
         return self._end.recv()

@@ -52,8 +52,10 @@ def rate(setting: dict[str, Any], rows: "Iterable[Row]") -> Rate:
         for name, value in row.result.metrics.items() if row.result else ():
             if isinstance(value, int | float) and not isinstance(value, bool):
                 metrics[name].append(value)
-    costs = (median(steps), median(seconds)) if steps else (None, None)
-    return Rate(setting, runs, len(steps), failed, *costs, {name: median(values) for name, values in metrics.items()})
+    medians = {name: median(values) for name, values in metrics.items()}
+    if not steps:
+        return Rate(setting, runs, 0, failed, None, None, medians)
+    return Rate(setting, runs, len(steps), failed, median(steps), median(seconds), medians)
 
 
 def table(rates: Sequence[Rate], metrics: Sequence[str] = ()) -> list[list[str]]:
@@ -64,12 +66,12 @@ def table(rates: Sequence[Rate], metrics: Sequence[str] = ()) -> list[list[str]]
     for each in rates:
         share = [f"{each.solved / each.runs:.0%}", "{:.0%}-{:.0%}".format(*each.interval)] if each.runs else ["-", "-"]
         row = [*map(label, each.setting.values()), f"{each.solved}/{each.runs}", *share]
-        row += [_figure(each.steps), _figure(each.seconds)] + [str(each.failed)] * failures
-        rows.append(row + [_figure(each.metrics.get(name), digits=4) for name in metrics])
+        row += [rounded(each.steps), rounded(each.seconds)] + [str(each.failed)] * failures
+        rows.append(row + [rounded(each.metrics.get(name), digits=4) for name in metrics])
     return rows
 
 
-def _figure(value: float | None, digits: int = 3) -> str:
+def rounded(value: float | None, digits: int = 3) -> str:
     return "-" if value is None else f"{value:.{digits}g}".replace("e+0", "e").replace("e+", "e")
 
 

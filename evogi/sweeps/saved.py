@@ -10,8 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field
-
 from evogi.errors import InputError, printable
 from evogi.options import Options
 from evogi.store.files import read_json, replacing, write_bytes, write_json
@@ -33,7 +31,7 @@ class _Saved(Options):
     fixed: dict[str, Any]
     axes: dict[str, list[Any]]
     directory: str
-    budget: dict[str, Any] | None = Field(None)
+    budget: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
