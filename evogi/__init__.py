@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 _HOMES = {
     "evogi.api": ("run", "resume", "load", "problem"),
     "evogi.sweeps.conduct": ("sweep", "resume_sweep"),
+    "evogi.reports": ("report",),
     "evogi.errors": ("EvogiError", "InputError"),
     "evogi.hookspecs": ("hookimpl",),
     "evogi.tasks": ("Task",),
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from evogi.learners import Learner as Learner
     from evogi.learners import Turn as Turn
     from evogi.models import Model as Model
+    from evogi.reports import report as report
     from evogi.samples import Sample as Sample
     from evogi.sweeps.conduct import resume_sweep as resume_sweep
     from evogi.sweeps.conduct import sweep as sweep

@@ -9,16 +9,8 @@ from evogi.automata import load_acceptor
 from evogi.engine.extraction import AUTOMATON
 from evogi.errors import printable
 from evogi.store.folder import read_config
-from evogi.store.result import Result
+from evogi.store.result import OUTCOMES, Result
 from evogi.tables import nest
-
-_OUTCOMES = {
-    "solved": "Solved",
-    "steps": "Not solved within the budget of steps",
-    "seconds": "Not solved within the budget of time",
-    "stalled": "Not solved: the search stalled",
-    "interrupted": "Interrupted and saved",
-}
 
 
 def print_summary(result: Result, plugins: list[Path]) -> None:
@@ -26,7 +18,7 @@ def print_summary(result: Result, plugins: list[Path]) -> None:
     parts = " ".join(f"{key}={options.get(key, {}).get('name')}" for key in ("task", "model", "learner"))
     stage = f"stage {result.stage} of {result.final_stage} passed, " if result.final_stage > 1 else ""
     lines = [
-        f"{_OUTCOMES[result.stop]}: {parts}",
+        f"{OUTCOMES[result.stop]}: {parts}",
         f"{stage}{result.steps:.3g} steps, {result.restarts} restarts, {result.seconds:.1f} s",
         *figures(result.metrics),
     ]

@@ -15,6 +15,13 @@ RESULT_FORMAT = 1
 RESULT = "result.json"
 
 Stop = Literal["solved", "steps", "seconds", "stalled", "interrupted"]
+OUTCOMES: dict[Stop, str] = {
+    "solved": "Solved",
+    "steps": "Not solved within the budget of steps",
+    "seconds": "Not solved within the budget of time",
+    "stalled": "Not solved: the search stalled",
+    "interrupted": "Interrupted and saved",
+}
 
 
 class Result(Options):

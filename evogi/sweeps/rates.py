@@ -62,7 +62,7 @@ def table(rates: Sequence[Rate], metrics: Sequence[str] = ()) -> list[list[str]]
     """A header, and a row of text for each setting. Medians of `metrics` come last."""
     failures = any(each.failed for each in rates)
     header = [*rates[0].setting, "solved", "rate", "95% interval", "median steps", "median seconds"]
-    rows = [header + ["failed"] * failures + list(metrics)]
+    rows = [header + ["failed"] * failures + [name.replace("_", " ") for name in metrics]]
     for each in rates:
         share = [f"{each.solved / each.runs:.0%}", "{:.0%}-{:.0%}".format(*each.interval)] if each.runs else ["-", "-"]
         row = [*map(label, each.setting.values()), f"{each.solved}/{each.runs}", *share]

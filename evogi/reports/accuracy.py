@@ -1,0 +1,64 @@
+"""Accuracy against string length."""
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from evogi.automata import Acceptor
+from evogi.engine.saved import Run
+from evogi.models import Network
+from evogi.reports import strings
+from evogi.reports.drawing import canvas, colour, svg
+from evogi.reports.page import Section
+from evogi.samples import NEGATIVE, Sample
+from evogi.samples.presentation import Stream
+
+_MOST_WORK = 5 * 10**8
+"""Multiply-adds for each curve."""
+_MOST_SYMBOLS = 500_000
+_MOST_POINTS = 60
+
+
+def accuracy_section(run: Run, network: Network | None) -> Section | None:
+    training, test = strings.training(run), run.task.test(run.seed)
+    trained = int(training.lengths.max(initial=0))
+    others = strings.further(run) if test is None else test
+    symbols = min(_MOST_SYMBOLS, _MOST_WORK // network.architecture.size) if network else _MOST_SYMBOLS
+    samples = {"training": training, "longer" if test is None else "held-out": others}
+    judges = {"network": (network, "-o", 0), "automaton": (run.automaton, "--s", 1)}
+
+    figure = canvas(3.0)
+    panel = figure.subplots()
+    for judge_name, (judge, line, hue) in judges.items():
+        for kind, whole in samples.items():
+            if judge is None or whole is None or not len(sample := strings.thinned(run, whole, symbols)):
+                continue
+            shown = sample.lengths > (trained if kind == "longer" else -1)
+            if shown.any():
+                lengths, right = sample.lengths[shown], _right(judge, sample)[shown]
+                face = {} if kind == "training" else {"markerfacecolor": "white"}
+                name = f"{judge_name}, {kind} strings: {right.sum():,} of {len(right):,}"
+                panel.plot(*_by_length(lengths, right), line, color=colour(hue), ms=5 - hue, lw=1, label=name, **face)
+    if not panel.lines:
+        return None
+    panel.axvspan(int(training.lengths.min()) - 0.5, trained + 0.5, color="#eef2f6", zorder=0)
+    panel.set(xlabel="string length", ylabel="whole strings right", ylim=(-0.05, 1.05))
+    panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    panel.grid(axis="y")
+    figure.legend(loc="outside lower center", ncols=2)
+    caption = "The shaded lengths are those of the training strings, up to the last stage that was passed."
+    return Section("accuracy", "Accuracy by length", caption, svg(figure))
+
+
+def _right(judge: Network | Acceptor, sample: Sample) -> np.ndarray:
+    if isinstance(judge, Network) and isinstance(judge.presentation, Stream):
+        return judge.respond(sample).predicted()
+    return judge.classify(sample) == (sample.labels != NEGATIVE)
+
+
+def _by_length(lengths: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mean length and accuracy, for each length or, where there are many, for each run of neighbouring ones."""
+    distinct, rank = np.unique(lengths, return_inverse=True)
+    bins = rank * min(_MOST_POINTS, len(distinct)) // len(distinct)
+    counts = np.bincount(bins)
+    return np.bincount(bins, lengths) / counts, np.bincount(bins, right) / counts

@@ -1,0 +1,102 @@
+"""The report of one run. A figure that does not apply is left out."""
+
+import logging
+import shlex
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import tomli_w
+
+from evogi.engine.saved import Run
+from evogi.errors import InputError
+from evogi.models import Network
+from evogi.reports import strings
+from evogi.reports.accuracy import accuracy_section
+from evogi.reports.anatomy import stack_section, weights_section
+from evogi.reports.clusters import clusters_section
+from evogi.reports.learning import learning_section
+from evogi.reports.page import Page, Section
+from evogi.reports.states import Walk
+from evogi.reports.trajectory import trajectory_section
+from evogi.samples import Sample
+from evogi.store.folder import CONFIG
+from evogi.store.model_file import MODEL
+from evogi.store.result import OUTCOMES
+from evogi.sweeps.rates import rounded
+from evogi.tables import PARTS
+
+_STEPS_DRAWN = 3000
+
+Part = TypeVar("Part")
+
+logger = logging.getLogger(__name__)
+
+
+def run_page(run: Run) -> Page:
+    omissions: list[str] = []
+
+    def attempt(make: Callable[..., Part | None], *needs: Any) -> Part | None:
+        """A report is wanted even where the data file has gone, or a plugin is not at hand."""
+        try:
+            return None if any(need is None for need in needs) else make(*needs)
+        except InputError as error:
+            if str(error) not in omissions:
+                omissions.append(str(error))
+                logger.warning("Some figures are left out: %s", error)
+            return None
+
+    configured = run if (run.folder / CONFIG).is_file() else None
+    names = {part: str(run.options[part].get("name")) for part in PARTS if configured and part in run.options}
+    outcome, automaton = _outcome(run), attempt(lambda: run.automaton)
+    network = attempt(lambda: run.network) if (run.folder / MODEL).is_file() else None
+    sample = attempt(_drawn_strings, configured, network)
+    walk = attempt(Walk.of, network, sample)
+    sections = [
+        _metrics_section(run),
+        attempt(_automaton_section, automaton),
+        learning_section(run),
+        attempt(lambda run: accuracy_section(run, None if sample is None else network), configured),
+        attempt(trajectory_section, walk),
+        attempt(lambda walk: clusters_section(walk, automaton), walk),
+        attempt(stack_section, network, sample),
+        attempt(weights_section, network),
+        attempt(_repeat_section, configured),
+    ]
+    title = " ".join(f"{part}={name}" for part, name in names.items()) or run.folder.resolve().name
+    return Page(title, str(run.folder), outcome, [section for section in sections if section], omissions)
+
+
+def _drawn_strings(run: Run, network: Network) -> Sample:
+    sample = strings.training(run)
+    if sample.alphabet != network.alphabet or run.task.presentation() != network.presentation:
+        raise InputError(f"{run.folder / MODEL} is not a network for the task in {run.folder / CONFIG}.")
+    return strings.thinned(run, sample, _STEPS_DRAWN)
+
+
+def _outcome(run: Run) -> str:
+    if (result := run.result) is None:
+        return "This run has not ended. The figures are those of its last checkpoint."
+    stage = f", with stage {result.stage} of {result.final_stage} passed," if result.final_stage > 1 else ","
+    cost = f"{rounded(result.steps)} steps, {result.restarts:,} restart{'s' * (result.restarts != 1)}"
+    return f"{OUTCOMES[result.stop]}{stage} after {cost} and {result.seconds:.1f} s."
+
+
+def _metrics_section(run: Run) -> Section | None:
+    if not (run.result and run.result.metrics):
+        return None
+    rows = [[name, rounded(v, 6) if isinstance(v, float) else str(v)] for name, v in run.result.metrics.items()]
+    return Section("metrics", "Metrics", table=[["metric", "value"], *rows])
+
+
+def _automaton_section(automaton: Any) -> Section:
+    # The picture is drawn afresh, since anyone may have written the one in the folder.
+    picture = automaton.files().get("automaton.svg", b"")
+    return Section("automaton", "What was extracted", svg=picture, code=automaton.describe())
+
+
+def _repeat_section(run: Run) -> Section:
+    timed = run.result is not None and run.result.stop == "seconds"
+    caption = "On the same type of CPU and the same library versions, this gives the same network"
+    caption += ", but for where the clock stops it." if timed else "."
+    command = shlex.join(["evogi", "run", str(run.folder / CONFIG)])
+    return Section("repeat", "Repeat this run", caption, code=command, details=(CONFIG, tomli_w.dumps(run.options)))

@@ -1,0 +1,102 @@
+"""The report of a sweep: its table, and how soon its runs were solved."""
+
+from itertools import islice
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from evogi.reports.drawing import COLOURS, canvas, logarithmic, short, svg
+from evogi.reports.page import Page, Section
+from evogi.sweeps.grid import Grid, label
+from evogi.sweeps.rates import headline, table
+from evogi.sweeps.saved import RESULTS, Sweep
+
+_MOST_ROWS, _MOST_METRICS, _MOST_FAILURES, _MOST_VALUES = 5000, 12, 20, 30
+_MOST_PANELS, _MOST_POINTS = 6, 400
+
+
+def sweep_page(sweep: Sweep) -> Page:
+    rates = list(sweep.rates())
+    metrics = list({name: None for each in rates for name in each.metrics})[:_MOST_METRICS]
+    caption = (
+        "A row for each setting, over its seeds. The interval is Clopper and Pearson's. Steps and seconds are medians "
+        "over the solved runs; the metrics are medians over all."
+    )
+    if len(rates) > _MOST_ROWS:
+        caption += f" These are the first {_MOST_ROWS:,} of {len(rates):,} settings; {RESULTS} has every run."
+    sections = [
+        Section("table", "Success and cost", caption, table=table(rates[:_MOST_ROWS], metrics)),
+        _solved_section(sweep),
+        _failures_section(sweep) if any(each.failed for each in rates) else None,
+        _options_section(sweep),
+    ]
+    title = f"A sweep over {', '.join(sweep.grid.axes)}" if sweep.grid.axes else "A sweep of one run"
+    return Page(title, str(sweep.folder), headline(rates, len(sweep.grid)), [each for each in sections if each])
+
+
+def _solved_section(sweep: Sweep) -> Section | None:
+    grid = sweep.grid
+    # For each run, the steps that solved it: infinity if none did, and NaN while it has not ended.
+    costs, spent = np.full(len(grid), np.nan), 1
+    for index, row in enumerate(sweep.rows()):
+        if row.result or row.error is not None:
+            costs[index] = max(1, row.result.steps) if row.result and row.result.solved else np.inf
+            spent = max(spent, row.result.steps if row.result else 1)
+    if not np.isfinite(costs).any():
+        return None
+    costs = costs.reshape([len(values) for values in grid.axes.values()])
+    keys = _compared(grid)
+    columns = min(len(keys), 2) or 1
+    rows = -(-len(keys) // columns) or 1
+    figure = canvas(3.4 * rows)
+    for place, key in enumerate(keys or [""]):
+        panel = figure.add_subplot(rows, columns, place + 1, title=f"by {short(key)}" if key else "all runs")
+        groups = np.moveaxis(costs, list(grid.axes).index(key), 0) if key else costs[None]
+        for group in groups:
+            _curve(panel, np.ravel(group), 0.9 * costs[np.isfinite(costs)].min(), spent)
+        if key:
+            panel.legend(panel.lines, [f" {short(label(value))}" for value in grid.axes[key]], loc="upper left")
+        panel.set(xlabel="steps", ylabel="runs solved", ylim=(-0.03, 1.03))
+        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.grid()
+        logarithmic(panel.xaxis)
+    caption = "The share of the ended runs that were solved within so many steps. Each curve pools all other options."
+    return Section("solved", "Solved against steps", caption, svg(figure))
+
+
+def _compared(grid: Grid) -> list[str]:
+    """The learner first, and then the other keys that have few enough values to tell apart."""
+    few = [key for key, values in grid.axes.items() if key != "seed" and 1 < len(values) <= len(COLOURS)]
+    return list(dict.fromkeys(["learner"] * ("learner" in grid.axes) + few))[:_MOST_PANELS]
+
+
+def _curve(panel: Axes, costs: np.ndarray, first: float, last: float) -> None:
+    ended, solved = np.count_nonzero(~np.isnan(costs)), np.sort(costs[np.isfinite(costs)])
+    steps = np.concatenate([[first], solved[:: 1 + len(solved) // _MOST_POINTS], solved[-1:], [last]])
+    panel.step(steps, np.searchsorted(solved, steps, "right") / (ended or np.nan), where="post", linewidth=1.6)
+
+
+def _failures_section(sweep: Sweep) -> Section:
+    failures = ([row.folder.name, row.error[:500]] for row in sweep.rows() if row.error is not None)
+    caption = f"{RESULTS} lists them all, and `evogi resume` tries them again."
+    return Section("failures", "Failed runs", caption, table=[["run", "error"], *islice(failures, _MOST_FAILURES)])
+
+
+def _options_section(sweep: Sweep) -> Section:
+    grid = sweep.grid
+    fixed = grid.recipe | grid.fixed
+    if sweep.budget:
+        fixed = {key: value for key, value in fixed.items() if not key.startswith("budget.")}
+        fixed |= {f"budget.{key}": value for key, value in sweep.budget.items()}
+    rows = [[key, _listed(values)] for key, values in grid.axes.items()]
+    rows += [[key, label(value)] for key, value in fixed.items() if key not in (*grid.axes, "format")]
+    caption = "Options that are not listed have their defaults. Each run's config.toml has them all."
+    return Section("options", "Options", caption, table=[["option", "values"], *rows])
+
+
+def _listed(values: list[object]) -> str:
+    if isinstance(first := values[0], int) and len(values) > 2 and values == list(range(first, first + len(values))):
+        return f"{first}..{values[-1]}"
+    more = f" and {len(values) - _MOST_VALUES:,} more" if len(values) > _MOST_VALUES else ""
+    return ", ".join(map(label, values[:_MOST_VALUES])) + more
