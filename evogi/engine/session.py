@@ -14,6 +14,7 @@ from evogi.engine.interruption import Interrupted
 from evogi.engine.search import Search
 from evogi.errors import InputError
 from evogi.kernels.compile import working_time
+from evogi.models.base import PRIOR_OPTIONS
 from evogi.registry import Registry
 from evogi.store.checkpoint import Snapshot, load_checkpoint, save_checkpoint
 from evogi.store.files import write_json
@@ -127,7 +128,7 @@ class Session:
     def _identify(self) -> dict[str, object]:
         """What a checkpoint is good for: all that steers the search, but for what `resume` may change."""
         config, problem = self.config, self.search.problem
-        free = (*config.task.raisable, *FILE_OPTIONS)  # A data file may move, as it does on a cluster.
+        free = (*config.task.raisable, *FILE_OPTIONS, *PRIOR_OPTIONS)  # A file may move, as it does on a cluster.
         identity: dict[str, object] = {"seed": problem.seed, "loss": problem.loss_name}
         for part in (config.task, config.model, config.learner):
             options = {key: value for key, value in part.model_dump(mode="json").items() if key not in free}

@@ -14,6 +14,9 @@ from evogi.samples.response import Response
 if TYPE_CHECKING:
     from evogi.models.network import Network
 
+PRIOR_OPTIONS = ("pda",)
+"""What a model must call an option that names a file of prior knowledge, for a sweep to take it to other machines."""
+
 
 class Ports(NamedTuple):
     """What a model is fitted to."""

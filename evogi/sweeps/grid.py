@@ -13,6 +13,7 @@ from typing import Any, Self, get_origin
 import numpy as np
 
 from evogi.errors import InputError
+from evogi.models.base import PRIOR_OPTIONS
 from evogi.options import Table, alternatives
 from evogi.registry import KINDS, Registry
 from evogi.sweeps.words import Varied
@@ -85,7 +86,8 @@ class Grid:
 
 def file_options(table: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     """Where in a run's nested options a file is named."""
-    places = [(table, "init"), *((table.get("task", {}), key) for key in FILE_OPTIONS)]
+    holders = ((table, ["init"]), (table.get("task", {}), FILE_OPTIONS), (table.get("model", {}), PRIOR_OPTIONS))
+    places = ((holder, key) for holder, keys in holders for key in keys)
     return [(holder, key) for holder, key in places if isinstance(holder.get(key), str) and holder[key]]
 
 

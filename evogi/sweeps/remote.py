@@ -1,6 +1,8 @@
 """One run of a sweep on a Dask worker. The run's folder comes with the job, and goes back with the answer."""
 
+import copy
 import importlib.metadata
+import json
 import logging
 import tempfile
 import threading
@@ -17,6 +19,7 @@ from evogi.errors import EvogiError, InputError
 from evogi.hookspecs import hookimpl
 from evogi.store.folder import CONFIG, read_config, write_config
 from evogi.store.journal import LOG
+from evogi.store.model_file import MODEL
 from evogi.sweeps.grid import file_options
 from evogi.sweeps.jobs import Job
 from evogi.sweeps.parcels import Parcel, pack_run, unpack_run
@@ -72,6 +75,9 @@ def perform(version: str, order: Order, parcels: dict[str, Parcel]) -> Answer:
             text = text.replace(local, path)
         return text
 
+    if MODEL in files:  # It lists the model's options.
+        for local, path in home.items():
+            files[MODEL] = files[MODEL].replace(json.dumps(local).encode(), json.dumps(path).encode())
     if LOG in files:
         files[LOG] = at_home(files[LOG].decode(errors="replace")).encode(errors="backslashreplace")
     records = [
@@ -96,7 +102,7 @@ class _Abandonment:
 
 
 def _moved(options: dict[str, Any], paths: dict[str, str]) -> dict[str, Any]:
-    moved = options | {"task": dict(options["task"])}
+    moved = copy.deepcopy(options)
     for holder, key in file_options(moved):
         holder[key] = paths.get(holder[key], holder[key])
     return moved
