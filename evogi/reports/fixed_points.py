@@ -21,7 +21,7 @@ MAX_STATE, MAX_SYMBOLS = 64, 10
 
 _WORK_PER_ITERATION = 2 * 10**7
 """Multiply-adds, over all symbols and starts."""
-_MOST_STARTS, _FEWEST_STARTS = 150, 6
+_MOST_STARTS, _FEWEST_STARTS = 400, 8
 _ITERATIONS = 60
 _NUDGE, _RESIDUAL, _SAME_POINT = 1e-6, 1e-9, 1e-4
 _NEUTRAL = 1e-4
@@ -51,15 +51,17 @@ def fixed_points(network: Network, tape: Tape) -> list[FixedPoint]:
     if stacked or model.integer or size > MAX_STATE or symbols > MAX_SYMBOLS or count < _FEWEST_STARTS:
         return []
     visited, rng = _whole_states(network, tape, size), np.random.default_rng(0)
-    low, high = visited.min(axis=0), visited.max(axis=0)
+    reach = max(1.0, np.abs(visited).max())
     found = []
     for symbol in range(symbols):
         step = stepper(network, symbol)
-        near, settling, around = np.array_split(rng.choice(visited, count), 3)
+        near, settling = rng.choice(visited, (2, count // 4))
         with np.errstate(all="ignore"):
             for _ in range(_ITERATIONS):
                 settling = step(settling)
-            around = rng.uniform(1.25 * low - 0.25 * high, 1.25 * high - 0.25 * low, around.shape)
+            # A fixed point is its own image, so it lies in the box that the step's images fill.
+            images = np.nan_to_num(step(rng.uniform(-reach, reach, (_MOST_STARTS, size)))).clip(-1e6, 1e6)
+            around = rng.uniform(images.min(axis=0), images.max(axis=0), (count // 2, size))
             roots = _distinct(_roots(step, np.concatenate([near, settling, around])))
             moduli = -np.sort(-np.abs(np.linalg.eigvals(np.nan_to_num(_jacobians(step, roots)))))
         points = [FixedPoint(symbol, *each) for each in zip(roots, moduli, strict=True)]

@@ -11,6 +11,8 @@ import evogi
 from evogi.errors import InputError, printable
 from evogi.store.files import write_bytes
 
+_PICTURES = ("automaton", "learning", "accuracy", "trajectory", "clusters", "stack", "weights", "solved")
+
 
 @dataclass(frozen=True)
 class Section:
@@ -43,6 +45,8 @@ class Page:
             figures.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make {figures}: {error.strerror}. Choose another place with out=.") from None
+        for name in _PICTURES:  # Those of an earlier report would pass for this one's.
+            (figures / f"{name}.svg").unlink(missing_ok=True)
         for section in self.sections:
             if section.svg:
                 write_bytes(figures / f"{section.name}.svg", section.svg)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import tomli_w
 
+from evogi.automata import Acceptor
 from evogi.engine.saved import Run
 from evogi.errors import InputError
 from evogi.models import Network
@@ -25,7 +26,7 @@ from evogi.store.result import OUTCOMES
 from evogi.sweeps.rates import rounded
 from evogi.tables import PARTS
 
-_STEPS_DRAWN = 3000
+_STEPS_DRAWN, _SCORES_KEPT = 3000, 2**23
 
 Part = TypeVar("Part")
 
@@ -70,7 +71,7 @@ def _drawn_strings(run: Run, network: Network) -> Sample:
     sample = strings.training(run)
     if sample.alphabet != network.alphabet or run.task.presentation() != network.presentation:
         raise InputError(f"{run.folder / MODEL} is not a network for the task in {run.folder / CONFIG}.")
-    return strings.thinned(run, sample, _STEPS_DRAWN)
+    return strings.thinned(run, sample, min(_STEPS_DRAWN, _SCORES_KEPT // network.architecture.ports.outputs))
 
 
 def _outcome(run: Run) -> str:
@@ -88,7 +89,7 @@ def _metrics_section(run: Run) -> Section | None:
     return Section("metrics", "Metrics", table=[["metric", "value"], *rows])
 
 
-def _automaton_section(automaton: Any) -> Section:
+def _automaton_section(automaton: Acceptor) -> Section:
     # The picture is drawn afresh, since anyone may have written the one in the folder.
     picture = automaton.files().get("automaton.svg", b"")
     return Section("automaton", "What was extracted", svg=picture, code=automaton.describe())

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from evogi.reports.drawing import COLOURS, FAINT, INK, canvas, colour, short, svg, symbol_name
+from evogi.reports.drawing import COLOURS, FAINT, INK, canvas, colour, reads_symbols, short, svg, symbol_name
 from evogi.reports.fixed_points import FixedPoint, fixed_points
 from evogi.reports.page import Section
 from evogi.reports.states import Walk
@@ -25,11 +25,10 @@ _MOST_LISTED = 40
 def trajectory_section(walk: Walk) -> Section:
     network, tape = walk.network, walk.response.tape
     points = fixed_points(network, tape)
-    symbols = [network.alphabet[s] for s in tape.symbols[_path(walk)] if 0 <= s < len(network.alphabet)]
-    caption = (
-        f"The units after each of {tape.steps:,} steps on training strings. "
-        f"The line follows {len(symbols)} symbols of the longest ({short(join_string(symbols, network.alphabet))})."
-    )
+    caption = f"The units after each of {tape.steps:,} steps on training strings. The line follows the longest of them."
+    if reads_symbols(network):
+        symbols = [network.alphabet[s] for s in tape.symbols[_path(walk)] if 0 <= s < len(network.alphabet)]
+        caption = f"{caption[:-1]} ({short(join_string(symbols, network.alphabet))})."
     if not points:
         return Section("trajectory", "Trajectory", caption, svg(trajectory_figure(walk, points)))
     caption += (
