@@ -15,6 +15,7 @@ State: TypeAlias = dict[str, np.ndarray]
 
 ISLANDS = "Independent searches. The result depends on their number, and never on the number of threads."
 PATIENCE = "Give up an attempt after this many generations, times the stage, without a gain. 0 never does."
+GAIN = "The share by which the loss must fall to count as a gain."
 
 
 class Turn(NamedTuple):
@@ -30,6 +31,8 @@ class Turn(NamedTuple):
     """Asks for `weights` to be judged now, as they seem to pass. Otherwise the engine judges them now and then."""
     settled: bool = True
     """If false, the learner wants more time on this stage even if `weights` pass it."""
+    ripe: bool = True
+    """If false, too little was done since the last judgement to be worth a pass over the tape."""
 
 
 class Learner(Plugin):
@@ -42,12 +45,14 @@ class Learner(Plugin):
     compiled: ClassVar[bool] = False
     """Whether `advance` spends its time in a kernel. Its islands then run side by side, and its arrays must keep
     their shapes. Otherwise islands take turns on one thread, and `lesson.loss` uses the others."""
+    elastic: ClassVar[tuple[str, ...]] = ()
+    """The arrays of a compiled learner that do change shape with the lesson. It must check those shapes itself."""
     polishes: ClassVar[bool] = False
     """Whether it improves even weights that pass, so that initial ones pass no stage before it has had a turn."""
 
     islands: int = Field(1, ge=1, le=1024, description=ISLANDS)
     patience: int = Field(200, ge=0, le=10**12, description=PATIENCE)
-    gain: float = Field(0.03, ge=0, lt=1, description="The share by which the loss must fall to count as a gain.")
+    gain: float = Field(0.03, ge=0, lt=1, description=GAIN)
     restarts: bool = Field(True, description="Start afresh on giving up. Without this, the run ends as stalled.")
 
     @abstractmethod

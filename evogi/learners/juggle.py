@@ -17,7 +17,7 @@ class Juggle(Climber):
     """
 
     name = "juggle"
-    epochs: int = Field(500, ge=1, le=10**12, description="Generations without a new stage before the order changes.")
+    epochs: int = Field(150, ge=1, le=10**12, description="Generations without a new stage before the order changes.")
     on_new_stage: bool = Field(False, description="Also shuffle on reaching a new stage.")
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from evogi.learners import AskTell, Lesson, State
-from evogi.learners.base import PATIENCE
+from evogi.learners.base import GAIN, PATIENCE
 from evogi.models.architecture import Architecture
 
 MAX_WEIGHTS = 2500
@@ -40,7 +40,8 @@ class CmaEs(AskTell):
 
     name = "cmaes"
     patience: int = Field(10, ge=0, le=10**12, description=PATIENCE)
-    population: int = Field(256, ge=2, le=16384, description="Networks in a generation.")
+    gain: float = Field(0.05, ge=0, lt=1, description=GAIN)
+    population: int = Field(512, ge=2, le=16384, description="Networks in a generation.")
     elite: float = Field(0.5, gt=0, le=1, description="The share of them from which the distribution is updated.")
     sigma: float = Field(0.2, gt=0, le=100, description="The initial step size.")
 

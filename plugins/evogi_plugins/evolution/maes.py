@@ -19,7 +19,7 @@ from evogi.kernels.losses import Loss
 from evogi.kernels.random import normal
 from evogi.kernels.views import shared, tile, view
 from evogi.learners import Learner, Lesson, State, Turn
-from evogi.learners.base import ISLANDS, PATIENCE
+from evogi.learners.base import GAIN, ISLANDS, PATIENCE
 from evogi.models.architecture import Architecture
 from evogi.samples.tape import Tape
 
@@ -157,10 +157,11 @@ class MaEs(Learner):
     compiled: ClassVar[bool] = True
 
     islands: int = Field(2, ge=1, le=1024, description=ISLANDS)
-    patience: int = Field(20, ge=0, le=10**12, description=PATIENCE)
+    patience: int = Field(5, ge=0, le=10**12, description=PATIENCE)
+    gain: float = Field(0.05, ge=0, lt=1, description=GAIN)
     population: int = Field(64, ge=4, le=4096, description="Networks in a generation. Multiples of 64 waste no lanes.")
-    sigma: float = Field(0.3, gt=0, le=100, description="The initial step size.")
-    speed: float = Field(1.0, gt=0, le=100, description="Multiplies the usual rate at which the matrix is learned.")
+    sigma: float = Field(0.15, gt=0, le=100, description="The initial step size.")
+    speed: float = Field(2.0, gt=0, le=100, description="Multiplies the usual rate at which the matrix is learned.")
 
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
