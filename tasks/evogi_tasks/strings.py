@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from evogi.errors import InputError
 from evogi.samples import UNLABELLED, Sample
-from evogi.samples.sample import bounds_of
+from evogi.samples.sample import bounds_of, gather
 
 MAX_SYMBOLS = 20_000_000
 """The most symbols that one generated sample may hold."""
@@ -62,6 +62,18 @@ def near_misses(sample: Sample, rng: np.random.Generator) -> Sample:
     symbols[dropped] = -1
     symbols = np.insert(symbols, added, rng.integers(len(sample.alphabet), size=len(added)))
     return unlabelled(sample.alphabet, symbols[symbols >= 0], lengths + growth)
+
+
+def pumped(sample: Sample, most: int, rng: np.random.Generator) -> Sample:
+    """Each string with a random stretch of it written from 1 to `most` times."""
+    cuts = np.sort(rng.integers(sample.lengths + 1, size=(2, len(sample))), axis=0) + sample.bounds[:-1]
+    pieces = np.append(np.vstack([sample.bounds[:-1], cuts]).T, sample.bounds[-1])
+    repeats = np.ones((len(sample), 3), np.int64)
+    repeats[:, 1] += rng.integers(most, size=len(sample))
+    lengths = (np.diff(pieces).reshape(-1, 3) * repeats).sum(axis=1)
+    check_size(lengths.sum())
+    positions, _ = gather(pieces, np.repeat(np.arange(repeats.size), repeats.ravel()))
+    return unlabelled(sample.alphabet, sample.symbols[positions], lengths)
 
 
 def joined(first: Sample, *others: Sample) -> Sample:

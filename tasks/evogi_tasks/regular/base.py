@@ -2,7 +2,7 @@
 
 import functools
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -24,6 +24,7 @@ MAX_SIZE = 1_000_000
 MAX_COMPLETE_TEST = 100_000
 _EXTRA_TEST_LENGTH = 6
 _DRAWS = 8
+_MOST_REPEATS = 12
 
 Size = Annotated[int, Field(ge=1, le=MAX_SIZE)] | Literal["all"]
 SIZE = "How many different training strings to draw, or `all` for every string up to max_length."
@@ -39,6 +40,12 @@ class Regular(Classifying):
     )
     balanced: bool = Field(False, description=BALANCED)
     noise: float = Field(0.0, ge=0, lt=0.5, description="The share of training labels that are flipped.")
+    curriculum: int = Field(
+        1, ge=1, le=8, description="Stages. Each has the shortest quarter of the strings of the next. Off with noise."
+    )
+    probes: int = Field(
+        0, ge=0, le=100_000, description="Long unlabelled strings of which the network must be sure, right or wrong."
+    )
     test_length: int | None = Field(
         None, ge=2, le=2 * MAX_LENGTH, description="The longest test string. Default: max_length + 6."
     )
@@ -55,15 +62,19 @@ class Regular(Classifying):
     @abstractmethod
     def target(self, seed: int) -> Dfa: ...
 
+    def stages(self) -> Sequence[int]:
+        return (1,) if self.noise else range(1, self.curriculum + 1)
+
     def training(self, stage: int, seed: int) -> Sample:
-        return _training(self, seed)
+        sample, stages_left = _training(self, seed), self.stages()[-1] - stage
+        return sample.take(np.arange(-(-len(sample) // 4**stages_left))) if stages_left > 0 else sample
 
     def test(self, seed: int) -> Sample:
         """Longer strings, with true labels. A balanced test has short ones too, as a language may have no long one."""
         target, longest, rng = self.target(seed), self.longest(seed), generator(seed, "test strings")
         lengths = range(longest + 1, max(self.test_length or longest + _EXTRA_TEST_LENGTH, longest + 1) + 1)
         if self.balanced and self.size != "all":
-            seen = self.training(1, seed)
+            seen = _training(self, seed)
             sample = _collect(lambda count: _around(target, count, lengths[-1], rng), self.test_size, seen)
         elif strings.count_strings(len(target.alphabet), lengths) <= MAX_COMPLETE_TEST:
             sample = strings.all_strings(target.alphabet, lengths)
@@ -81,12 +92,21 @@ class Regular(Classifying):
     def passed(self, network: Network, response: Response, seed: int) -> bool:
         """With noise, a network may miss as many labels as were flipped, and has no reason to be sure of the rest."""
         if not (flips := self.flips(response.tape.strings)):
-            return super().passed(network, response, seed)
+            final = response.tape.strings == len(_training(self, seed))
+            return super().passed(network, response, seed) and not (final and self._doubts(network, seed))
         lenient = self.presentation().model_copy(update={"tolerance": 0.5})
         return np.count_nonzero(~lenient.learned(response)) <= flips
 
     def defaults(self, choice: Choice) -> Table:
-        return {"model": {"name": "srn", "hidden": 4}, "loss": "cross-entropy"}
+        if choice.learner not in (None, "bptt") or choice.model not in (None, "aslrnn"):
+            return {"model": {"name": "aslrnn"}, "loss": "cross-entropy"}
+        return {"model": {"name": "aslrnn", "hidden": 4}, "learner": {"name": "bptt", "rate": 0.1}}
+
+    def _doubts(self, network: Network, seed: int) -> bool:
+        """A state that drifts, rather than settling, gives middling outputs on some long strings."""
+        response = network.respond(_probes(self, seed))
+        outputs = response.outputs[response.tape.bounds[1:] - 1, 0]
+        return bool((np.minimum(outputs, 1 - outputs) > self.tolerance).any())
 
 
 @functools.lru_cache(4)
@@ -102,6 +122,12 @@ def _training(task: Regular, seed: int) -> Sample:
         sample = _collect(lambda count: _uniform(target, count, lengths, rng), task.size)
     flipped = rng.permutation(len(sample)) < task.flips(len(sample))
     return strings.labelled(sample, target.classify(sample) ^ flipped)
+
+
+@functools.lru_cache(2)
+def _probes(task: Regular, seed: int) -> Sample:
+    training, rng = _training(task, seed), generator(seed, "probes")
+    return strings.pumped(training.take(rng.integers(len(training), size=task.probes)), _MOST_REPEATS, rng)
 
 
 def _collect(draw: Callable[[int], Sample], size: int, excluded: Sample | None = None) -> Sample:

@@ -102,7 +102,7 @@ class Predicting(Task):
         }
 
     def defaults(self, choice: Choice) -> Table:
-        return {"model": {"name": "srn", "hidden": 4}, "loss": "cross-entropy"}
+        return {"model": {"name": "aslrnn", "hidden": 6}, "learner": "bptt", "loss": "cross-entropy"}
 
     def _fresh(self, seed: int) -> Sample:
         return _drawn(self.source(), self.test_size, seed, "test strings")
