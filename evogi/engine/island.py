@@ -73,7 +73,7 @@ class Island:
         tally.turns += 1
         tally.idle += int(turn.generations)
         overdue = tally.steps - tally.judged_at >= _READINGS_BETWEEN_JUDGEMENTS * lesson.tape.steps
-        if turn.promising or overdue or tally.steps >= meeting:
+        if turn.ripe and (turn.promising or overdue or tally.steps >= meeting):
             self._judge(turn)
             if self.learner.patience and tally.idle > self.learner.patience * lesson.stage:
                 self._give_up()

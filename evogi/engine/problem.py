@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from evogi.errors import InputError
 from evogi.kernels.losses import LossName
+from evogi.learners.differentiation import differentiate
 from evogi.learners.lesson import Lesson
 from evogi.models.architecture import Architecture
 from evogi.models.network import Network
@@ -16,7 +17,7 @@ from evogi.tasks import Task
 
 
 class Problem:
-    """What any optimiser needs in order to train a network: `size`, `loss` and `network`."""
+    """What any optimiser needs in order to train a network: `size`, `loss`, `gradient` and `network`."""
 
     def __init__(self, task: Task, architecture: Architecture, loss: LossName, seed: int, threads: int) -> None:
         self.task, self.architecture, self.loss_name, self.seed, self.threads = task, architecture, loss, seed, threads
@@ -28,6 +29,10 @@ class Problem:
     def loss(self, population: ArrayLike) -> np.ndarray:
         """(P, size) → (P,): the mean loss over the final stage's scored steps, in float32. NaN comes back as inf."""
         return self.lesson(self.stages[-1]).loss(population)
+
+    def gradient(self, weights: ArrayLike, method: str = "bptt") -> tuple[float, np.ndarray]:
+        """That loss of one row, and its gradient, in float64. `method` is "bptt", "rtrl" or "schmidhuber"."""
+        return differentiate(self.lesson(self.stages[-1]), weights, method)
 
     def network(self, weights: ArrayLike) -> Network:
         """One row of a population as a float64 network with named weights."""

@@ -124,7 +124,7 @@ class Search:
         for island, tally in zip(self.islands, facts["islands"], strict=True):
             prefix = f"{island.index}/state/"
             state = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-            if self.learner.compiled and _layout(state) != _layout(island.state):
+            if self.learner.compiled and _layout(state, self.learner) != _layout(island.state, self.learner):
                 raise ValueError(f"its arrays are not those of learner={self.learner.name}")
             restored.append((Tally(**tally), state, self.problem.architecture.rows(arrays[f"{island.index}/best"], 1)))
         self.meeting, self.under_way, self.history = int(facts["meeting"]), facts["under_way"], list(facts["history"])
@@ -134,5 +134,7 @@ class Search:
                 island.extend()
 
 
-def _layout(state: dict[str, np.ndarray]) -> dict[str, Any]:
-    return {name: (np.shape(array), np.asarray(array).dtype) for name, array in state.items()}
+def _layout(state: dict[str, np.ndarray], learner: Learner) -> dict[str, Any]:
+    return {
+        name: (name in learner.elastic or np.shape(array), np.asarray(array).dtype) for name, array in state.items()
+    }

@@ -3,11 +3,12 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
+from evogi.kernels.activations import Activation, activation
 from evogi.kernels.compile import inline
-from evogi.kernels.elementary import exp, log, sigmoid, tanh
-from evogi.kernels.lanes import Number, maximum
+from evogi.kernels.elementary import exp, log, sigmoid
+from evogi.kernels.lanes import Number, maximum, select
 from evogi.kernels.views import View
 
 LossName = Literal["squared", "margin", "cross-entropy"]
@@ -26,16 +27,26 @@ class Loss(NamedTuple):
     """`(scores, target)`: positive when the target wins."""
 
 
+Grade: TypeAlias = Callable[[View, int, float, float, float], tuple[Number, Number]]
+"""An inline `(scores, target, low, high, share) -> (share × cost, mistakes)`, which turns the scores into the gradient
+of that first figure."""
+
+
 @inline
 def _identity(x: Number) -> Number:
     return x
 
 
+@inline
+def _unit_slope(net_input: Number, value: Number) -> Number:
+    return 1.0
+
+
 # With each, the score at which the output is one half.
-_SQUASHINGS: dict[str, tuple[Any, float]] = {
-    "linear": (_identity, 0.5),
-    "sigmoid": (sigmoid, 0.0),
-    "tanh": (tanh, math.atanh(0.5)),
+_SQUASHINGS: dict[str, tuple[Activation, float]] = {
+    "linear": (Activation(_identity, _unit_slope), 0.5),
+    "sigmoid": (activation("sigmoid"), 0.0),
+    "tanh": (activation("tanh"), math.atanh(0.5)),
 }
 
 
@@ -63,6 +74,23 @@ def _margin(scores: View, target: int, low: float, high: float) -> Number:
 
 
 @inline
+def _margin_back(scores: View, target: int, low: float, high: float, share: float) -> None:
+    """Of rivals that tie, the first takes the whole gradient."""
+    pull = 2.0 * share * maximum(1.0 - _lead(scores, target), 0.0)
+    if len(scores) == 1:
+        scores[0] = -pull if target == 0 else pull
+        return
+    rival = scores[target] = -math.inf
+    for k in range(len(scores)):
+        rival = maximum(rival, scores[k])
+    left = pull
+    for k in range(len(scores)):
+        scores[k] = select(scores[k] == rival, left, 0.0)
+        left -= scores[k]
+    scores[target] = -pull
+
+
+@inline
 def _cross_entropy(scores: View, target: int, low: float, high: float) -> Number:
     """−ln softmax(scores)[target], with the top score taken out of the exponents."""
     if len(scores) == 1:
@@ -75,6 +103,23 @@ def _cross_entropy(scores: View, target: int, low: float, high: float) -> Number
     for k in range(1, len(scores)):
         total += exp(scores[k] - top)
     return log(total) + (top - scores[target])
+
+
+@inline
+def _cross_entropy_back(scores: View, target: int, low: float, high: float, share: float) -> None:
+    if len(scores) == 1:
+        scores[0] = share * (sigmoid(scores[0]) - (1.0 if target == 0 else 0.0))
+        return
+    top, total = scores[0], 0.0
+    for k in range(1, len(scores)):
+        top = maximum(top, scores[k])
+    for k in range(len(scores)):
+        scores[k] = exp(scores[k] - top)
+        total += scores[k]
+    factor = share / total
+    for k in range(len(scores)):
+        scores[k] *= factor
+    scores[target] -= share
 
 
 def _squared(squash: Callable[[Number], Number]) -> Callable[[View, int, float, float], Number]:
@@ -90,10 +135,38 @@ def _squared(squash: Callable[[Number], Number]) -> Callable[[View, int, float, 
     return squared
 
 
+def _squared_back(squashing: Activation) -> Callable[[View, int, float, float, float], None]:
+    squash, slope = squashing
+
+    @inline
+    def squared_back(scores: View, target: int, low: float, high: float, share: float) -> None:
+        for k in range(len(scores)):
+            value = squash(scores[k])
+            scores[k] = 2.0 * share * (value - (high if target == k else low)) * slope(scores[k], value)
+
+    return squared_back
+
+
 @functools.cache
 def step_loss(name: LossName, squashing: Squashing) -> Loss:
     """The loss of this name. Only the squared one sees the output activation; the others work on raw scores."""
     if name == "squared":
         squash, undecided = _SQUASHINGS[squashing]
-        return Loss(_squared(squash), _lead_over(undecided))
+        return Loss(_squared(squash.apply), _lead_over(undecided))
     return Loss({"margin": _margin, "cross-entropy": _cross_entropy}[name], _lead)
+
+
+@functools.cache
+def step_grade(name: LossName, squashing: Squashing) -> Grade:
+    """`step_loss` with its backward form."""
+    cost, lead = step_loss(name, squashing)
+    plain = {"margin": _margin_back, "cross-entropy": _cross_entropy_back}
+    back = plain.get(name) or _squared_back(_SQUASHINGS[squashing][0])
+
+    @inline
+    def grade(scores: View, target: int, low: float, high: float, share: float) -> tuple[Number, Number]:
+        figures = share * cost(scores, target, low, high), select(lead(scores, target) > 0.0, 0.0, 1.0)
+        back(scores, target, low, high, share)
+        return figures
+
+    return grade

@@ -1,19 +1,47 @@
 """The simple recurrent network (Elman, 1990)."""
 
+import functools
+
 import numpy as np
 from pydantic import Field
 
-from evogi.kernels import Cell, Net, View, tanh, weigh
+from evogi.kernels import Cell, Net, Number, View, channels, inline, signal, weigh
+from evogi.kernels.activations import ActivationName, activation
 from evogi.kernels.losses import Squashing
 from evogi.models.base import Model, Ports
 
 
-def step(net: Net, state: View, x: int, new: View) -> None:
-    for i in range(len(new)):
-        total = weigh(net.input[i], x) + net.bias[i]
+@inline
+def net_input(net: Net, state: View, x: int, i: int) -> Number:
+    total = weigh(net.input[i], x) + net.bias[i]
+    for j in range(len(state)):
+        total += net.recurrent[i, j] * state[j]
+    return total
+
+
+@functools.cache
+def equations(name: ActivationName) -> Cell:
+    apply, slope = activation(name)
+
+    def step(net: Net, state: View, x: int, new: View) -> None:
+        for i in range(len(new)):
+            new[i] = apply(net_input(net, state, x, i))
+
+    def step_back(net: Net, state: View, x: int, new: View, d_new: View, d_net: Net, d_state: View) -> None:
+        for i in range(len(new)):
+            delta = d_new[i] = d_new[i] * slope(net_input(net, state, x, i), new[i])
+            d_net.bias[i] += delta
+            for channel in channels(x):
+                d_net.input[i, channel] += delta * signal(x, channel)
+            for j in range(len(state)):
+                d_net.recurrent[i, j] += delta * state[j]
         for j in range(len(state)):
-            total += net.recurrent[i, j] * state[j]
-        new[i] = tanh(total)
+            total = d_state[j]
+            for i in range(len(new)):
+                total += net.recurrent[i, j] * d_new[i]
+            d_state[j] = total
+
+    return Cell(step, output, step_back=step_back, output_back=output_back)
 
 
 def output(net: Net, state: View, x: int, scores: View) -> None:
@@ -24,11 +52,21 @@ def output(net: Net, state: View, x: int, scores: View) -> None:
         scores[k] = total
 
 
+def output_back(net: Net, state: View, x: int, d_scores: View, d_net: Net, d_state: View) -> None:
+    for k in range(len(d_scores)):
+        delta = d_scores[k]
+        d_net.output_bias[k] += delta
+        for j in range(len(state)):
+            d_net.output[k, j] += delta * state[j]
+            d_state[j] += delta * net.output[k, j]
+
+
 class Srn(Model):
     """Elman's simple recurrent network: one recurrent layer and one output layer."""
 
     name = "srn"
     hidden: int = Field(3, ge=1, le=1024, description="Recurrent units.")
+    activation: ActivationName = Field("tanh", description="That of the recurrent units.")
     output_activation: Squashing = Field("linear", description="Applied to the scores; the squared loss sees it.")
     init_scale: float | None = Field(
         None, gt=0, le=100, description="Standard deviation of the initial weights. Default: 0.5, less above 4 units."
@@ -47,7 +85,7 @@ class Srn(Model):
         return self.hidden
 
     def cell(self) -> Cell:
-        return Cell(step, output)
+        return equations(self.activation)
 
     def squashing(self) -> Squashing:
         return self.output_activation

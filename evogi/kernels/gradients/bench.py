@@ -1,0 +1,76 @@
+"""The memory in which the gradient drivers work, and the few operations that they share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from evogi.kernels.cell import Circuit
+from evogi.kernels.compile import inline
+from evogi.kernels.gradients.script import ENDS_EPOCH
+from evogi.kernels.lanes import Number
+from evogi.kernels.losses import Grade
+from evogi.kernels.views import View
+
+LOSS, MISTAKES = range(2)
+THIS_EPOCH, LAST_EPOCH = range(2)
+
+
+class Bench(NamedTuple):
+    """Tiles, all of lanes or all of float64. A driver leaves in them all that it needs to go on with the next script."""
+
+    weights: np.ndarray
+    gradient: np.ndarray
+    """What has been summed since the last update."""
+    states: np.ndarray
+    """(rows, state size). Between blocks, row 0 is the network's state."""
+    sensitivities: np.ndarray
+    """(2, state size, weights), or empty: the state's derivatives by the weights, and room for their successors."""
+    recent: np.ndarray
+    """No tile, but int32: the latest symbols, for a driver that looks back beyond its block."""
+    tally: np.ndarray
+    """[THIS_EPOCH or LAST_EPOCH, LOSS or MISTAKES]."""
+    work: np.ndarray
+
+
+Update: TypeAlias = Callable[[View, View, Any], None]
+"""An inline `(weights, gradient, optimiser)`. It changes the weights and clears the gradient."""
+
+Driver: TypeAlias = Callable[[Circuit, Grade, Update], Callable[..., None]]
+"""Gives a kernel `(bench, sizes, script, optimiser)`, which hands `optimiser` to the update unopened."""
+
+
+@inline
+def ignore(*arguments: Any) -> None:
+    """In place of an update, or of a backward form that a model has no need of."""
+
+
+@inline
+def clear(numbers: View) -> None:
+    for i in range(len(numbers)):
+        numbers[i] = 0.0
+
+
+@inline
+def copy(source: View, target: View) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+@inline
+def chain(d_state: View, sensitivities: View, d_weights: View) -> None:
+    """The chain rule through a state: add Σₖ d_state[k] × sensitivities[k] to `d_weights`."""
+    for k in range(len(d_state)):
+        factor = d_state[k]
+        for w in range(len(d_weights)):
+            d_weights[w] += factor * sensitivities[k, w]
+
+
+@inline
+def record(tally: View, cues: int, loss: Number, mistakes: Number) -> None:
+    tally[THIS_EPOCH, LOSS] += loss
+    tally[THIS_EPOCH, MISTAKES] += mistakes
+    if cues & ENDS_EPOCH:
+        for column in range(tally.shape[1]):
+            tally[LAST_EPOCH, column] = tally[THIS_EPOCH, column]
+            tally[THIS_EPOCH, column] = 0.0

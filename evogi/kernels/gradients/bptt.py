@@ -1,0 +1,74 @@
+"""Back-propagation through time (Williams and Peng, 1990; Alquézar, 1997, 4.14 to 4.16). O(N²) a step."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from evogi.kernels.cell import Circuit
+from evogi.kernels.compile import kernel
+from evogi.kernels.gradients.bench import Bench, Update, clear, copy, ignore, record
+from evogi.kernels.gradients.script import OPENS, UPDATES, Script
+from evogi.kernels.losses import Grade
+from evogi.kernels.views import view
+
+
+@functools.cache
+def bptt_driver(
+    wiring: Circuit, grade: Grade, update: Update, bridge: Callable[..., None] = ignore
+) -> Callable[..., None]:
+    """A `Driver` that needs a row of `bench.states` for each step of a block, and one more.
+
+    The gradient stops at the start of a block, unless `bridge` takes it further: see `schmidhuber_driver`.
+    """
+    cell, bind, split = wiring.cell, wiring.bind, wiring.split
+    start, step, output, step_cost, penalty = cell.start, cell.step, cell.output, cell.step_cost, cell.penalty
+    start_back, step_back, output_back = cell.start_back or ignore, cell.step_back or ignore, cell.output_back or ignore
+    step_cost_back, penalty_back = cell.step_cost_back or ignore, cell.penalty_back or ignore
+
+    @kernel
+    def bptt(bench: Bench, sizes: np.ndarray, script: Script, optimiser: Any) -> None:
+        weights, gradient, states = view(bench.weights), view(bench.gradient), view(bench.states)
+        net, d_new, d_state, scores = bind(weights, view(bench.work), sizes)
+        d_net = split(gradient, net.scratch, sizes)
+        for block in range(len(script.cues)):
+            cues, first = script.cues[block], script.bounds[block]
+            length = script.bounds[block + 1] - first
+            if cues & OPENS:
+                start(net, states[0])
+            for i in range(length):
+                x = script.symbols[np.uint64(first + i)]
+                if x >= 0:
+                    step(net, states[i], x, states[i + 1])
+                else:
+                    copy(states[i], states[i + 1])
+
+            loss, mistakes = 0.0, 0.0
+            clear(d_new)
+            for i in range(length - 1, -1, -1):
+                t, state, new = np.uint64(first + i), states[i], states[i + 1]
+                x, target, share = script.symbols[t], script.targets[t], script.shares[t]
+                if target >= 0:
+                    output(net, new, x, scores)
+                    cost, mistake = grade(scores, target, script.low, script.high, share)
+                    loss, mistakes = loss + cost, mistakes + mistake
+                    output_back(net, new, x, scores, d_net, d_new)
+                if x >= 0:
+                    clear(d_state)
+                    loss += share * step_cost(net, state, x, new)
+                    step_cost_back(net, state, x, new, share, d_net, d_state, d_new)
+                    step_back(net, state, x, new, d_new, d_net, d_state)
+                    d_new, d_state = d_state, d_new
+            if cues & OPENS:
+                start_back(net, d_new, d_net)
+            bridge(net, gradient, states, view(bench.sensitivities), d_new, d_state, sizes, script, block)
+            copy(states[length], states[0])
+
+            if cues & UPDATES:
+                loss += penalty(net)
+                penalty_back(net, d_net)
+                update(weights, gradient, optimiser)
+            record(view(bench.tally), cues, loss, mistakes)
+
+    return bptt

@@ -1,0 +1,78 @@
+"""Real-time recurrent learning (Williams and Zipser, 1989; Alquézar, 1997, 4.17 to 4.22). O(N⁴) a step."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from evogi.kernels.cell import Circuit
+from evogi.kernels.compile import kernel
+from evogi.kernels.gradients.bench import Bench, Update, chain, clear, copy, ignore, record
+from evogi.kernels.gradients.script import OPENS, UPDATES, Script
+from evogi.kernels.losses import Grade
+from evogi.kernels.views import view
+
+
+@functools.cache
+def rtrl_driver(wiring: Circuit, grade: Grade, update: Update) -> Callable[..., None]:
+    """A `Driver` that needs `bench.sensitivities` and two rows of `bench.states`. It never looks back."""
+    cell, bind, split = wiring.cell, wiring.bind, wiring.split
+    start, step, output, step_cost, penalty = cell.start, cell.step, cell.output, cell.step_cost, cell.penalty
+    start_back, step_back, output_back = cell.start_back or ignore, cell.step_back or ignore, cell.output_back or ignore
+    step_cost_back, penalty_back = cell.step_cost_back or ignore, cell.penalty_back or ignore
+    steps_cost = cell.step_cost_back is not None
+
+    @kernel
+    def rtrl(bench: Bench, sizes: np.ndarray, script: Script, optimiser: Any) -> None:
+        weights, gradient = view(bench.weights), view(bench.gradient)
+        state, new = view(bench.states)[0], view(bench.states)[1]
+        before, after = view(bench.sensitivities)[0], view(bench.sensitivities)[1]
+        net, d_new, d_state, scores = bind(weights, view(bench.work), sizes)
+        d_net = split(gradient, net.scratch, sizes)
+        for block in range(len(script.cues)):
+            cues, loss, mistakes = script.cues[block], 0.0, 0.0
+            if cues & OPENS:
+                start(net, state)
+                for k in range(len(state)):  # 4.21, or the derivatives of a learned initial state
+                    clear(before[k])
+                    clear(d_state)
+                    d_state[k] = 1.0
+                    start_back(net, d_state, split(before[k], net.scratch, sizes))
+
+            for t in range(script.bounds[block], script.bounds[block + 1]):
+                x, target, share = script.symbols[t], script.targets[t], script.shares[t]
+                if x >= 0:
+                    step(net, state, x, new)
+                    for k in range(len(state)):  # 4.20. A unit vector sent back gives row k of both Jacobians.
+                        clear(after[k])
+                        clear(d_state)
+                        clear(d_new)
+                        d_new[k] = 1.0
+                        step_back(net, state, x, new, d_new, split(after[k], net.scratch, sizes), d_state)
+                        chain(d_state, before, after[k])
+                    loss += share * step_cost(net, state, x, new)
+                    if steps_cost:
+                        clear(d_state)
+                        clear(d_new)
+                        step_cost_back(net, state, x, new, share, d_net, d_state, d_new)
+                        chain(d_state, before, gradient)
+                        chain(d_new, after, gradient)
+                    copy(new, state)
+                    for k in range(len(state)):
+                        copy(after[k], before[k])
+                if target >= 0:
+                    output(net, state, x, scores)
+                    cost, mistake = grade(scores, target, script.low, script.high, share)
+                    loss, mistakes = loss + cost, mistakes + mistake
+                    clear(d_state)
+                    output_back(net, state, x, scores, d_net, d_state)
+                    chain(d_state, before, gradient)  # 4.22
+
+            if cues & UPDATES:
+                loss += penalty(net)
+                penalty_back(net, d_net)
+                update(weights, gradient, optimiser)
+            record(view(bench.tally), cues, loss, mistakes)
+
+    return rtrl

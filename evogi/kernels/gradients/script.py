@@ -1,0 +1,114 @@
+"""The order of training: a tape is dealt out in blocks, each with cues for what happens before and after it.
+
+Shuffling, batching and epochs are settled here, in one kernel that serves every model and every algorithm.
+"""
+
+from dataclasses import astuple, dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from evogi.kernels.compile import kernel
+from evogi.kernels.random import chance
+from evogi.samples.tape import Tape
+
+OPENS, CLOSES, UPDATES, ENDS_EPOCH = 1, 2, 4, 8
+"""A block's cues: it starts from the initial state; the next one will; the weights change after it; it is the last."""
+
+
+class Script(NamedTuple):
+    """Steps in the order of reading. Block b has the steps `bounds[b]` to `bounds[b + 1]`, and no reset inside."""
+
+    symbols: np.ndarray
+    targets: np.ndarray
+    shares: np.ndarray
+    """For each step, the weight of its loss."""
+    bounds: np.ndarray
+    cues: np.ndarray
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    block: int
+    """The most steps in a block."""
+    strings: int
+    """Update after this many strings, and at the end of an epoch."""
+    eager: bool = False
+    """Update also after each block that has a scored step."""
+    scale: float = 1.0
+    """A factor on the tape's shares."""
+    shuffle: bool = False
+    key: int = 0
+
+
+class Bookmark(NamedTuple):
+    """How far the reading has got. `compose` moves it on."""
+
+    place: np.ndarray
+    """int64: the epoch, the strings read in it, and the steps read of the next string."""
+    order: np.ndarray
+    """int64: the strings of this epoch, of which those not yet begun are still to be shuffled."""
+
+    @classmethod
+    def at_start(cls, tape: Tape) -> "Bookmark":
+        return cls(np.zeros(3, np.int64), np.arange(tape.strings, dtype=np.int64))
+
+    def fits(self, tape: Tape) -> bool:
+        """Whether it leads nowhere outside `tape`."""
+        if self.place.shape != (3,) or self.order.shape != (tape.strings,):
+            return False
+        if self.place.min() < 0 or self.order.min() < 0 or max(self.order.max(), self.place[1]) >= tape.strings:
+            return False
+        string = self.order[self.place[1]]
+        return bool(self.place[2] < max(1, tape.bounds[string + 1] - tape.bounds[string]))
+
+
+def compose(tape: Tape, plan: Plan, bookmark: Bookmark, steps: int, epochs: int) -> Script:
+    """Whole blocks from `bookmark` on, until they hold `steps` steps or have ended `epochs` epochs."""
+    room = steps + min(plan.block, tape.steps)
+    arrays = [np.empty(room + 1, kind) for kind in (np.int32, np.int32, np.float64, np.int64, np.int64)]
+    script = Script(*arrays, tape.low, tape.high)  # type: ignore[call-arg,arg-type]
+    blocks = _compose(tape, astuple(plan), bookmark.place, bookmark.order, script, steps, epochs)
+    return script._replace(bounds=script.bounds[: blocks + 1], cues=script.cues[:blocks])
+
+
+@kernel
+def _compose(
+    tape: Tape, plan: tuple, place: np.ndarray, order: np.ndarray, script: Script, steps: int, epochs: int
+) -> int:
+    block, batch, eager, scale, shuffle, key = plan
+    epoch, read, offset = place[0], place[1], place[2]
+    strings, last_epoch = len(order), epoch + epochs
+    blocks = written = script.bounds[0] = 0
+    while written < steps and blocks < steps and epoch < last_epoch:
+        # Resets stay where they are on the tape, whichever strings the shuffle puts there.
+        cues = OPENS if offset == 0 and (read == 0 or tape.resets[read]) else 0
+        full, scored = min(written + block, len(script.symbols)), False
+        while written < full and cues <= OPENS:
+            if shuffle and offset == 0:  # One step of Fisher and Yates's shuffle.
+                other = read + int(chance(key, epoch * strings + read) * (strings - read))
+                order[read], order[other] = order[other], order[read]
+            string = order[read]
+            first, end = tape.bounds[string] + offset, tape.bounds[string + 1]
+            stop = min(end, first + full - written)
+            for t in range(first, stop):
+                script.symbols[written], script.targets[written] = tape.symbols[t], tape.targets[t]
+                script.shares[written] = scale * tape.shares[string]
+                scored |= tape.targets[t] >= 0
+                written += 1
+            offset += stop - first
+            if stop < end:
+                break
+            read, offset = read + 1, 0
+            if read == strings:
+                cues |= CLOSES | UPDATES | ENDS_EPOCH
+                epoch, read = epoch + 1, 0
+            else:
+                cues |= (CLOSES if tape.resets[read] else 0) | (UPDATES if read % batch == 0 else 0)
+        script.cues[blocks] = cues | (UPDATES if eager and scored else 0)
+        blocks += 1
+        script.bounds[blocks] = written
+    place[0], place[1], place[2] = epoch, read, offset
+    return blocks

@@ -1,0 +1,94 @@
+"""The gradient of a lesson's loss, and the memory that each way of finding it needs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evogi.errors import InputError, suggestion
+from evogi.kernels.gradients.bench import LAST_EPOCH, LOSS, Bench, Driver, ignore
+from evogi.kernels.gradients.bptt import bptt_driver
+from evogi.kernels.gradients.rtrl import rtrl_driver
+from evogi.kernels.gradients.schmidhuber import schmidhuber_driver
+from evogi.kernels.gradients.script import Bookmark, Plan, compose
+from evogi.kernels.losses import step_grade
+from evogi.kernels.views import tile
+from evogi.learners.lesson import Lesson
+from evogi.models.architecture import Architecture
+from evogi.samples.tape import Tape
+
+MAX_BYTES = 2**30
+"""For the states and sensitivities of one bench."""
+_STEPS_AT_ONCE = 1024
+
+
+class Method(NamedTuple):
+    """A gradient algorithm, sized for a network."""
+
+    name: str
+    driver: Driver
+    block: int
+    """How many steps it holds the states of."""
+    sensitive: bool = False
+    """Whether it carries the state's derivatives by the weights."""
+
+    def shapes(self, state: int, weights: int) -> dict[str, tuple[int, ...]]:
+        return {"states": (self.block + 1, state), "sensitivities": (2, state * self.sensitive, weights)}
+
+    def excess(self, state: int, weights: int, *, exact: bool) -> str | None:
+        """Why it cannot be given the memory for such a network, if it cannot."""
+        needed = sum(map(math.prod, self.shapes(state, weights).values())) * tile(exact=exact).nbytes
+        if needed <= MAX_BYTES:
+            return None
+        held = f"{weights:,} weights" if self.sensitive else f"{self.block:,} steps"
+        return (
+            f"{self.name} would need {needed / 2**30:,.1f} GiB for {held} and a state of {state:,} numbers, "
+            f"and the limit is {MAX_BYTES // 2**30} GiB"
+        )
+
+
+def undifferentiable(architecture: Architecture) -> str | None:
+    return None if architecture.circuit.cell.differentiable else "that model has no backward forms, and so no gradient"
+
+
+def state_size(lesson: Lesson) -> int:
+    return lesson.architecture.model.state_size(lesson.architecture.ports_for(lesson.tape))
+
+
+def longest_sequence(tape: Tape) -> int:
+    """The most steps from one reset to the next."""
+    return int(np.diff(tape.bounds[1:-1][tape.resets[1:]], prepend=0, append=tape.steps).max())
+
+
+def differentiate(lesson: Lesson, weights: ArrayLike, name: str = "bptt") -> tuple[float, np.ndarray]:
+    """The float64 loss of one flat vector, and its gradient. A loss that is NaN comes back as infinity."""
+    architecture, tape, state = lesson.architecture, lesson.tape, state_size(lesson)
+    if reason := undifferentiable(architecture):
+        raise InputError(f"model={architecture.model.name} cannot be differentiated: {reason}.")
+    methods = (
+        Method("bptt", bptt_driver, longest_sequence(tape)),
+        Method("rtrl", rtrl_driver, 1, sensitive=True),
+        Method("schmidhuber", schmidhuber_driver, state, sensitive=True),
+    )
+    method = next((method for method in methods if method.name == name), None)
+    if method is None:
+        raise InputError(f"Unknown gradient method {name!r}. {suggestion(str(name), (each.name for each in methods))}")
+    if reason := method.excess(state, lesson.size, exact=True):
+        raise InputError(f"This gradient cannot be computed: {reason}. Try another method.")
+
+    work, sizes = architecture.workspace(tape, exact=True)
+    bench = Bench(
+        weights=architecture.rows(weights, 1).astype(np.float64).reshape(-1, 1),
+        gradient=tile(lesson.size, exact=True),
+        recent=np.zeros(0, np.int32),
+        tally=tile(2, 2, exact=True),
+        work=work,
+        **{field: tile(*shape, exact=True) for field, shape in method.shapes(state, lesson.size).items()},
+    )
+    drive = method.driver(architecture.circuit, step_grade(lesson.loss_name, architecture.model.squashing()), ignore)
+    plan, bookmark = Plan(method.block, tape.strings), Bookmark.at_start(tape)
+    while not bookmark.place[0]:
+        drive(bench, sizes, compose(tape, plan, bookmark, _STEPS_AT_ONCE, epochs=1), None)
+    loss = float(bench.tally[LAST_EPOCH, LOSS, 0])
+    return loss if math.isfinite(loss) else math.inf, bench.gradient[:, 0]

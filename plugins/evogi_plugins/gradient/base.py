@@ -1,0 +1,171 @@
+"""What the learners that follow a gradient share: a population of restarts, the updates, and short turns."""
+
+from abc import abstractmethod
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from evogi.errors import InputError
+from evogi.kernels import LANES
+from evogi.kernels.gradients.bench import LOSS, MISTAKES, Bench
+from evogi.kernels.gradients.script import Bookmark, Plan, compose
+from evogi.kernels.gradients.updates import Optimiser, adam, descend
+from evogi.kernels.losses import step_grade
+from evogi.kernels.random import generator
+from evogi.kernels.views import tile
+from evogi.learners.base import PATIENCE, Learner, State, Turn
+from evogi.learners.differentiation import Method, longest_sequence, state_size, undifferentiable
+from evogi.learners.lesson import Lesson
+from evogi.models.architecture import Architecture
+from evogi.options import Choice, Table
+from evogi.samples.tape import UNSCORED, Tape
+
+Block = Annotated[int, Field(ge=1, le=10**6)]
+
+_WORK_PER_TURN = 2**22
+"""Multiply-adds on whole tiles: about 20 ms."""
+_STEPS_PER_TURN = 2**16
+
+
+class Descent(Learner):
+    """Supply `method`. Each lane holds a restart of its own, and all read the same strings in the same order."""
+
+    compiled: ClassVar[bool] = True
+    elastic: ClassVar[tuple[str, ...]] = ("order", "states", "sensitivities")
+    cannot: ClassVar[dict[str, str]] = {}
+    """The values of `update` that this algorithm does not allow, each with the reason."""
+
+    patience: int = Field(500, ge=0, le=10**12, description=f"{PATIENCE} A generation is an epoch.")
+    population: int = Field(
+        LANES, ge=1, le=LANES, description="Restarts trained side by side on an island. One alone is kept in float64."
+    )
+    update: Literal["batch", "minibatch", "string", "block", "online"] = Field(
+        "minibatch", description="Change the weights after each epoch, minibatch, string, block or scored step."
+    )
+    batch_size: int = Field(16, ge=1, le=10**9, description="Strings in a minibatch.")
+    shuffle: bool = Field(True, description="Read the strings in a new order in each epoch.")
+    optimiser: Literal["adam", "descent"] = Field("adam", description="Adam, or plain descent with momentum.")
+    rate: float = Field(0.02, gt=0, le=1000, description="The learning rate.")
+    momentum: float = Field(0.9, ge=0, lt=1, description="The share of the last change that is kept; Adam's β₁.")
+    clip: float = Field(1.0, ge=0, le=1e12, description="A longer gradient is shortened to this norm. 0 never clips.")
+    decay: float = Field(0.0, ge=0, le=1, description="Each update shrinks the weights by this share of the rate.")
+
+    @model_validator(mode="after")
+    def _update_is_possible(self) -> Self:
+        if reason := self.cannot.get(self.update):
+            raise ValueError(f"learner.update={self.update} is not possible: {reason}")
+        return self
+
+    @abstractmethod
+    def method(self, state: int, longest: int) -> Method:
+        """The algorithm, for a state of this size and so many steps between resets."""
+
+    def work(self, state: int) -> int:
+        """Roughly how many multiply-adds a step takes for each weight."""
+        return 3
+
+    def refusal(self, architecture: Architecture) -> str | None:
+        state = architecture.model.state_size(architecture.ports)
+        return undifferentiable(architecture) or self._excess(self.method(state, 1), state, architecture.size)
+
+    @classmethod
+    def defaults(cls, choice: Choice) -> Table:
+        return {"loss": "cross-entropy"}
+
+    def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        lanes = self._tile(lesson.size)
+        lanes[...] = weights[:, None]
+        for lane in range(1, self.population):
+            lanes[:, lane] = lesson.architecture.initial(generator(key, lane))
+        lasting = {"moments": self._tile(2, lesson.size), "updates": np.zeros(1, np.int64), "key": np.array(key)}
+        return {"weights": lanes, **lasting, **self._open(lesson, *self._sized(lesson))}
+
+    def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
+        tape, architecture = lesson.tape, lesson.architecture
+        method, size = self._sized(lesson)
+        if not self._is_open(state, lesson, method, size):
+            state |= self._open(lesson, method, size)
+        epoch, bookmark = int(state["place"][0]), Bookmark(state["place"], state["order"])
+        length = min(steps // self.population, _WORK_PER_TURN // (self.work(size) * lesson.size), _STEPS_PER_TURN)
+        script = compose(tape, self._plan(state, tape, method), bookmark, max(1, length), _STEPS_PER_TURN)
+
+        work, sizes = architecture.workspace(tape, exact=self.population == 1)
+        np.clip(state["recent"], -1, architecture.ports.inputs - 1, out=state["recent"])
+        bench = Bench(*(state.get(field, work) for field in Bench._fields))
+        optimiser = Optimiser(state["moments"], state["updates"], self.rate, self.momentum, self.clip, self.decay)
+        grade = step_grade(lesson.loss_name, architecture.model.squashing())
+        update = adam if self.optimiser == "adam" else descend
+        method.driver(architecture.circuit, grade, update)(bench, sizes, script, optimiser)
+        return self._report(state, tape, int(script.bounds[-1]), int(state["place"][0]) - epoch)
+
+    def _report(self, state: State, tape: Tape, read: int, epochs: int) -> Turn:
+        """The lane that did best on the last epoch and since. Those that made no mistake come first."""
+        weights = state["weights"][:, : self.population]
+        with np.errstate(all="ignore"):
+            tally = state["tally"][..., : self.population].sum(axis=0)
+        broken = ~(np.isfinite(tally[LOSS]) & np.isfinite(weights).all(axis=0))
+        best = np.lexsort((tally[LOSS], tally[MISTAKES] > 0, broken))[0]
+        # A float64 pass over the tape is worth making once an epoch, and at each doubling within the first.
+        state["unjudged"] += read
+        ripe = bool(state["unjudged"] >= min(state["judged"], tape.steps))
+        if ripe:
+            state["judged"] += state["unjudged"]
+            state["unjudged"][...] = 0
+        promising = ripe and not (broken[best] or tally[MISTAKES, best])
+        return Turn(weights[:, best].astype(np.float64), read * self.population, epochs, promising, ripe=ripe)
+
+    def _plan(self, state: State, tape: Tape, method: Method) -> Plan:
+        strings = {"minibatch": self.batch_size, "string": 1}.get(self.update, tape.strings)
+        eager = self.update in ("block", "online")
+        block = 1 if self.update == "online" else method.block
+        # Scaled by the number of updates in an epoch, their gradients average out to that of the whole loss.
+        blocks = max(np.count_nonzero(tape.resets), tape.steps / block)
+        updates = min(int(state["scored"]), blocks) if eager else -(-tape.strings // strings)
+        return Plan(block, strings, eager, float(updates), self.shuffle, int(state["key"]))
+
+    def _sized(self, lesson: Lesson) -> tuple[Method, int]:
+        size = state_size(lesson)
+        return self.method(size, longest_sequence(lesson.tape)), size
+
+    def _open(self, lesson: Lesson, method: Method, size: int) -> State:
+        """The part of the state that belongs to one tape."""
+        if reason := self._excess(method, size, lesson.size):
+            raise InputError(f"The strings of stage {lesson.stage} are too long: {reason}.")
+        tape = lesson.tape
+        return {
+            "lesson": _signature(lesson),
+            **Bookmark.at_start(tape)._asdict(),
+            **{field: self._tile(*shape) for field, shape in method.shapes(size, lesson.size).items()},
+            "gradient": self._tile(lesson.size),
+            "recent": np.zeros(self.lookback(), np.int32),
+            "tally": self._tile(2, 2),
+            "scored": np.array(np.count_nonzero(tape.targets != UNSCORED)),
+            "judged": np.array(0),
+            "unjudged": np.array(0),
+        }
+
+    def lookback(self) -> int:
+        """How many symbols the driver remembers in `bench.recent`."""
+        return 0
+
+    def _is_open(self, state: State, lesson: Lesson, method: Method, size: int) -> bool:
+        """Whether `state` is of this tape. It may come from a file, so nothing in it is taken on trust."""
+        lanes = state["weights"].shape[-1]
+        return (
+            np.array_equal(state["lesson"], _signature(lesson))
+            and all(state[field].shape == (*shape, lanes) for field, shape in method.shapes(size, lesson.size).items())
+            and Bookmark(state["place"], state["order"]).fits(lesson.tape)
+        )
+
+    def _excess(self, method: Method, state: int, weights: int) -> str | None:
+        reason = method.excess(state, weights, exact=self.population == 1)
+        alone_fits = self.population > 1 and not method.excess(state, weights, exact=True)
+        return reason and reason + ("; learner.population=1 would fit" if alone_fits else "")
+
+    def _tile(self, *shape: int) -> np.ndarray:
+        return tile(*shape, exact=self.population == 1)
+
+
+def _signature(lesson: Lesson) -> np.ndarray:
+    return np.array([lesson.stage, lesson.tape.strings, lesson.tape.steps])
