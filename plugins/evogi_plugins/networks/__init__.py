@@ -3,9 +3,14 @@
 from evogi.hookspecs import hookimpl
 from evogi.models import Model
 from evogi_plugins.networks.aslrnn import Aslrnn
+from evogi_plugins.networks.discrete import Discrete
+from evogi_plugins.networks.dolce import Dolce
+from evogi_plugins.networks.fsrn import Fsrn
+from evogi_plugins.networks.lstm import Lstm
 from evogi_plugins.networks.slrnn import Slrnn
+from evogi_plugins.networks.twolayer import TwoLayer
 
 
 @hookimpl
 def evogi_models() -> list[type[Model]]:
-    return [Slrnn, Aslrnn]
+    return [Slrnn, Aslrnn, Fsrn, TwoLayer, Discrete, Dolce, Lstm]
