@@ -39,3 +39,16 @@ def srn_loss(weights, depth, name, **options):
 def srn_depth(weights, limit=200):
     steps = srn_stream(weights, range(2, limit + 1))
     return next((n - 1 for n, scores, target in steps if scores[target] <= np.delete(scores, target).max()), limit)
+
+
+def finite_differences(loss, weights, step=1e-6):
+    """The gradient of `loss` by central differences. For a problem, pass `lambda w: problem.gradient(w)[0]`."""
+    weights = np.asarray(weights, float)
+    return np.array([loss(weights + nudge) - loss(weights - nudge) for nudge in step * np.eye(len(weights))]) / (
+        2 * step
+    )
+
+
+def relative_error(found, expected):
+    """The largest difference, as a share of the largest expected entry."""
+    return np.abs(found - expected).max() / np.abs(expected).max()
