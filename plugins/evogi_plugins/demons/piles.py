@@ -1,0 +1,97 @@
+"""The continuous stack of Das and Mozer (1993): items with a thickness, of which the top unit is read and taken.
+
+Their input queue is read and taken from in the same way, so it is a pile too, with the first symbol on top.
+"""
+
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from evogi.kernels import LANES, Number, View, inline, minimum, select
+from evogi.kernels.lanes import lanes
+
+_SLIVER = 1e-12
+"""A thinner item is gone. Without this, every item ever pushed would have to be read at every step."""
+
+
+class Pile(NamedTuple):
+    symbols: View
+    """`width` numbers for each item, bottom first. Below the bottom lies the null symbol, which is all zeros."""
+    thickness: View
+    width: int
+
+
+@intrinsic
+def greatest(_: Any, number: types.Type) -> Any:
+    """The largest value in any lane, as a plain float that can steer a loop."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        if number != lanes:
+            return values[0]
+        kind = ir.FunctionType(ir.FloatType(), [values[0].type])
+        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fmax.v{LANES}f32")
+        return builder.call(reduce, values)
+
+    return (types.float32 if number == lanes else number)(number), emit
+
+
+@inline
+def read(pile: Pile, size: int, edges: View, reading: View, thorough: bool) -> int:
+    """Write the composite symbol in the top unit, and return the lowest item looked at.
+
+    `edges[k]` becomes the depth, capped at 1, at which item k ends.
+    """
+    for c in range(pile.width):
+        reading[c] = 0.0
+    edges[size] = 0.0
+    k = size
+    while k > 0 and (thorough or greatest(1.0 - edges[k]) > 0.0):
+        k -= 1
+        edges[k] = minimum(edges[k + 1] + pile.thickness[k], 1.0)
+        part = edges[k] - edges[k + 1]
+        for c in range(pile.width):
+            reading[c] += part * pile.symbols[k * pile.width + c]
+    return k
+
+
+@inline
+def take(pile: Pile, lowest: int, size: int, edges: View, share: Number, thorough: bool) -> int:
+    """Remove `share` of what was read, and return the new size. Unless `thorough`, empty items are cleared away."""
+    kept = lowest
+    for k in range(lowest, size):
+        left = pile.thickness[k] - share * (edges[k] - edges[k + 1])
+        if thorough or greatest(left) > _SLIVER:
+            pile.thickness[kept] = select(left > _SLIVER, left, 0.0)
+            if kept < k:
+                for c in range(pile.width):
+                    pile.symbols[kept * pile.width + c] = pile.symbols[k * pile.width + c]
+            kept += 1
+    return kept
+
+
+@inline
+def share_back(size: int, edges: View, d_thickness: View) -> Number:
+    """The gradient of the `share` in a thorough `take`."""
+    total = 0.0
+    for k in range(size):
+        total -= (edges[k] - edges[k + 1]) * d_thickness[k]
+    return total
+
+
+@inline
+def read_and_take_back(pile: Pile, size: int, edges: View, share: Number, d_reading: View, d_pile: Pile) -> None:
+    """Carry `d_pile` from after a thorough `read` and `take` to before them. Its width is 0 if symbols are given."""
+    d_lower, d_depth = 0.0, 0.0
+    for k in range(size):
+        part, d_part = edges[k] - edges[k + 1], -share * d_pile.thickness[k]
+        for c in range(pile.width):
+            d_part += d_reading[c] * pile.symbols[k * pile.width + c]
+        for c in range(d_pile.width):
+            d_pile.symbols[k * pile.width + c] += part * d_reading[c]
+        # A thicker item lowers its own edge and every edge beneath it, down to the cap.
+        d_depth += select(edges[k] < 1.0, d_part - d_lower, 0.0)
+        d_pile.thickness[k] += d_depth
+        d_lower = d_part
