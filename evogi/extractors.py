@@ -14,6 +14,8 @@ class Extractor(Plugin):
     """A way of reading an automaton or a grammar out of a trained network."""
 
     kind: ClassVar[str] = "extractor"
+    priority: ClassVar[int] = 0
+    """Of the extractors that can read a network, `evogi extract` takes the one with the highest."""
 
     @abstractmethod
     def extract(self, network: Network, sample: Sample, seed: int) -> Acceptor:

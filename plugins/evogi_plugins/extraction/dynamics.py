@@ -1,0 +1,124 @@
+"""A network as a deterministic machine with infinitely many states, which can be set going from any of them."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evogi.kernels.cell import Circuit
+from evogi.kernels.compile import kernel
+from evogi.kernels.inputs import NO_SYMBOL
+from evogi.kernels.views import view
+from evogi.models import Network
+from evogi.models.architecture import Architecture
+from evogi.samples import Sample
+from evogi.samples.presentation import Classification, Marked, Prediction, Stream
+from evogi.samples.response import Response
+
+_FAR = 1e6
+"""Units beyond this, or NaN, are moved in, so that squared distances stay finite in float32."""
+
+
+class Points(NamedTuple):
+    """States of a network, a row each."""
+
+    states: np.ndarray
+    outputs: np.ndarray
+    """What the network answers if the string ends here or, for a predictor, what it expects next."""
+
+    def take(self, rows: np.ndarray) -> "Points":
+        return Points(self.states[rows], self.outputs[rows])
+
+
+def not_finite_state(architecture: Architecture) -> str | None:
+    """Why no DFA can be read from such a network, if none can."""
+    model, ports, presentation = architecture.model, architecture.ports, architecture.presentation
+    if isinstance(presentation, Stream | Marked):
+        return "the network is trained to count, which no finite automaton can"
+    if not isinstance(presentation, Classification | Prediction):
+        return "the network neither classifies strings nor predicts their next symbol"
+    if model.state_size(ports._replace(longest=1)) != model.state_size(ports._replace(longest=1000)):
+        return "the network's memory grows with the string, so it is no finite automaton"
+    return None
+
+
+class Dynamics:
+    """The steps of a classifier or a predictor, in float64."""
+
+    def __init__(self, network: Network) -> None:
+        architecture, way = network.architecture, network.presentation
+        self.network, self.symbols = network, len(network.alphabet)
+        self.predicts = isinstance(way, Prediction)
+        self._threshold = way.threshold if isinstance(way, Prediction) else 0.5
+        self._closes = isinstance(way, Classification) and way.end_symbol
+        self._tape = way.tape(Sample.of([""], alphabet=network.alphabet))
+        self._work, self._sizes = architecture.workspace(self._tape, exact=True)
+        self.units = network.model.unit_count(architecture.ports)
+        self._origin = np.zeros((0, network.model.state_size(architecture.ports)))
+
+    def along(self, parents: np.ndarray, symbols: np.ndarray) -> Points:
+        """The start, and then a point for each symbol, read from the earlier point that `parents` names."""
+        if not self.predicts:
+            return self._walk(self._origin, np.append(-1, parents), np.append(NO_SYMBOL, symbols))
+        initial = self._walk(self._origin, [-1], [NO_SYMBOL]).states
+        return self._walk(initial, np.append(0, parents + 1), np.append(self.symbols, symbols))  # The marker opens.
+
+    def successors(self, states: np.ndarray) -> Points:
+        """Where each symbol leads from each state: row `state * symbols + symbol`."""
+        return self._walk(states, *np.divmod(np.arange(len(states) * self.symbols), self.symbols))
+
+    def verdicts(self, points: Points) -> np.ndarray:
+        """A row for each point. Its last entry accepts; a predictor's others allow each symbol."""
+        return points.outputs > self._threshold
+
+    def places(self, points: Points) -> np.ndarray:
+        """What is clustered: the units, and the outputs, since those of some models depend on the last symbol too."""
+        places = np.hstack([points.states[:, : self.units], points.outputs.clip(0, 1)])
+        return np.nan_to_num(places.clip(-_FAR, _FAR), nan=_FAR).astype(np.float32)
+
+    def _walk(self, given: np.ndarray, parents: ArrayLike, symbols: ArrayLike) -> Points:
+        network, parents, symbols = self.network, np.array(parents, np.int64), np.array(symbols, np.int32)
+        states = np.zeros((len(given) + len(parents), given.shape[1], 1))
+        states[: len(given), :, 0] = given
+        scores = np.zeros((len(parents), network.architecture.ports.outputs, 1))
+        weights, closing = network.flat.reshape(-1, 1), self.symbols if self._closes else -1
+        _walker(network.architecture.circuit)(
+            weights, self._work, self._sizes, parents, symbols, closing, states, scores
+        )
+        reached = states[len(given) :, :, 0]
+        return Points(reached, Response(self._tape, scores[..., 0], reached, network.link).outputs)
+
+
+@functools.cache
+def _walker(wiring: Circuit) -> Callable[..., None]:
+    """A kernel that fills the last rows of `states`, each by one step from an earlier row, and their scores."""
+    bind, start, step, output = wiring.bind, wiring.cell.start, wiring.cell.step, wiring.cell.output
+
+    @kernel
+    def walk(
+        weights: np.ndarray,
+        work: np.ndarray,
+        sizes: np.ndarray,
+        parents: np.ndarray,
+        symbols: np.ndarray,
+        closing: int,
+        states: np.ndarray,
+        scores: np.ndarray,
+    ) -> None:
+        net, _, new, _ = bind(view(weights), view(work), sizes)
+        first = len(states) - len(parents)
+        for i in range(len(parents)):
+            row, x = view(states)[first + i], symbols[i]
+            if parents[i] < 0:
+                start(net, row)
+            else:
+                step(net, view(states)[parents[i]], x, row)
+            if closing >= 0:
+                x = np.int32(closing)
+                step(net, row, x, new)
+                row = new
+            output(net, row, x, view(scores)[i])
+
+    return walk
