@@ -35,6 +35,8 @@ class Model(Plugin):
     kind: ClassVar[str] = "model"
     integer: ClassVar[bool] = False
     """Whether the weights are whole numbers. A network rounds them."""
+    exact_gradient: ClassVar[bool] = True
+    """False if the backward forms give a stand-in for the gradient, as they must for a threshold."""
 
     @abstractmethod
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:

@@ -32,7 +32,7 @@ class Descent(Learner):
     """Supply `method`. Each lane holds a restart of its own, and all read the same strings in the same order."""
 
     compiled: ClassVar[bool] = True
-    elastic: ClassVar[tuple[str, ...]] = ("order", "states", "sensitivities")
+    elastic: ClassVar[tuple[str, ...]] = ("order", "states", "sensitivities", "recent")
     cannot: ClassVar[dict[str, str]] = {}
     """The values of `update` that this algorithm does not allow, each with the reason."""
 
@@ -138,16 +138,12 @@ class Descent(Learner):
             **Bookmark.at_start(tape)._asdict(),
             **{field: self._tile(*shape) for field, shape in method.shapes(size, lesson.size).items()},
             "gradient": self._tile(lesson.size),
-            "recent": np.zeros(self.lookback(), np.int32),
+            "recent": np.zeros(method.block + 1, np.int32),
             "tally": self._tile(2, 2),
             "scored": np.array(np.count_nonzero(tape.targets != UNSCORED)),
             "judged": np.array(0),
             "unjudged": np.array(0),
         }
-
-    def lookback(self) -> int:
-        """How many symbols the driver remembers in `bench.recent`."""
-        return 0
 
     def _is_open(self, state: State, lesson: Lesson, method: Method, size: int) -> bool:
         """Whether `state` is of this tape. It may come from a file, so nothing in it is taken on trust."""
@@ -155,6 +151,7 @@ class Descent(Learner):
         return (
             np.array_equal(state["lesson"], _signature(lesson))
             and all(state[field].shape == (*shape, lanes) for field, shape in method.shapes(size, lesson.size).items())
+            and state["recent"].shape == (method.block + 1,)
             and Bookmark(state["place"], state["order"]).fits(lesson.tape)
         )
 
