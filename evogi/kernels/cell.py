@@ -11,6 +11,9 @@ from evogi.kernels.views import View
 Net: TypeAlias = Any
 """In compiled code: a view for each named block of weights, and `scratch`, which no call may expect to find intact."""
 
+Evaluate: TypeAlias = Callable[..., tuple[Number, Number, Number]]
+"""An inline `(weights, work, sizes, tape) -> (loss, mistakes, mistakes before the last string)`, on views of lanes."""
+
 
 @inline
 def start_at_zero(net: Net, state: View) -> None:
@@ -56,10 +59,12 @@ class Cell:
     """`(net)`: a cost of the weights themselves, added once to the loss."""
     penalty_back: Callable[..., None] | None = None
     """`(net, d_net)`."""
+    evaluator: Callable[..., Evaluate] | None = None
+    """`(circuit, loss)`, in plain Python: a quicker way to the loss of a tile than calling `step` and `output`."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            if function := getattr(self, field.name):
+            if field.name != "evaluator" and (function := getattr(self, field.name)):
                 inline(function)
 
     @property

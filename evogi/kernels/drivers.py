@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evogi.kernels.cell import Cell, Circuit
+from evogi.kernels.cell import Cell, Circuit, Evaluate
 from evogi.kernels.compile import inline, kernel
 from evogi.kernels.dealing import deal
 from evogi.kernels.lanes import Number, select
@@ -33,8 +33,9 @@ def circuit(cell: Cell, ranks: tuple[tuple[str, int], ...]) -> Circuit:
 
 
 @functools.cache
-def evaluator(wiring: Circuit, loss: Loss) -> Callable[..., tuple[Number, Number, Number]]:
-    """An inline `(weights, work, sizes, tape) -> (loss, mistakes, mistakes before the last string)`, on views."""
+def evaluator(wiring: Circuit, loss: Loss) -> Evaluate:
+    if wiring.cell.evaluator:
+        return wiring.cell.evaluator(wiring, loss)
     bind, start, step, output = wiring.bind, wiring.cell.start, wiring.cell.step, wiring.cell.output
     step_cost, penalty, (cost, lead) = wiring.cell.step_cost, wiring.cell.penalty, loss
 

@@ -1,6 +1,7 @@
 """The simple recurrent network (Elman, 1990)."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
@@ -8,6 +9,7 @@ from pydantic import Field
 from evogi.kernels import Cell, Net, Number, View, channels, inline, signal, weigh
 from evogi.kernels.activations import ActivationName, activation
 from evogi.kernels.losses import Squashing
+from evogi.models import srn_wide
 from evogi.models.base import Model, Ports
 
 
@@ -85,7 +87,14 @@ class Srn(Model):
         return self.hidden
 
     def cell(self) -> Cell:
-        return equations(self.activation)
+        cell = equations(self.activation)
+        return replace(cell, evaluator=functools.partial(srn_wide.evaluator, self.activation)) if self._wide() else cell
+
+    def scratch_size(self, ports: Ports) -> int:
+        return srn_wide.scratch_size(ports.inputs, self.hidden, ports.outputs) if self._wide() else 0
+
+    def _wide(self) -> bool:
+        return self.hidden >= srn_wide.MIN_HIDDEN
 
     def squashing(self) -> Squashing:
         return self.output_activation

@@ -31,6 +31,27 @@ def test_loss_matches_the_reference(loss, hidden):
     assert lesson.loss_of(problem.network(rows[0]).respond(lesson.tape)) == pytest.approx(expected[0], rel=1e-12)
 
 
+@pytest.mark.parametrize("hidden", [20, 32, 41])
+def test_a_wide_network_matches_the_reference(hidden):
+    problem = evogi.problem(
+        task={"name": "anbncn", "depth": 14}, model={"name": "srn", "hidden": hidden}, loss="margin"
+    )
+    rows = population(problem, 70, 0.6 / np.sqrt(hidden))
+    rows[1, -20] = np.nan
+    expected = [srn_loss(srn_weights(row, hidden, 3), 14, "margin") for row in rows[2::5]]
+    losses = problem.loss(rows)
+    assert losses[2::5] == pytest.approx(expected, rel=1e-4)
+    assert np.flatnonzero(losses == np.inf).tolist() == [1]
+
+
+@pytest.mark.parametrize("task", [{"name": "anbncn", "framing": "marked"}, {"name": "tomita", "grammar": 4}])
+def test_a_wide_network_starts_each_string_afresh(task):
+    problem = evogi.problem(task=task, model={"name": "srn", "hidden": 24}, loss="margin")
+    lesson, rows = problem.lesson(problem.stages[-1]), population(problem, 9, 0.2)
+    exact = [lesson.loss_of(problem.network(row).respond(lesson.tape)) for row in rows]
+    assert problem.loss(rows) == pytest.approx(exact, rel=1e-4)
+
+
 def test_the_squared_loss_sees_the_output_activation():
     problem = counting_problem(output_activation="tanh")
     rows = population(problem, 3)

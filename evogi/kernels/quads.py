@@ -1,0 +1,66 @@
+"""Lanes regrouped as sixteen *quads*, each of which holds one number for four networks.
+
+These take a flat view of lanes and the index of a quad in it, so that `view[i]` is quads 16 i to 16 i + 15.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from evogi.kernels.lanes import LANES, lanes
+from evogi.kernels.vector import Vector
+
+WIDTH = 4
+QUADS = LANES // WIDTH
+
+
+def _address(context: Any, builder: ir.IRBuilder, view: ir.Value, quad: ir.Value) -> ir.Value:
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(
+            context, builder, quad, builder.mul(builder.extract_value(view, [1, 0]), quad.type(QUADS))
+        )
+    data = builder.bitcast(builder.extract_value(view, 0), ir.VectorType(ir.FloatType(), WIDTH).as_pointer())
+    return builder.gep(data, [quad], inbounds=True)
+
+
+def _pick(vector: Vector, positions: Any) -> Vector:
+    indices = ir.Constant(ir.VectorType(ir.IntType(32), len(positions)), list(positions))
+    return vector.holding(vector.builder.shuffle_vector(vector.value, vector.value, indices))
+
+
+@intrinsic
+def copy_quad(_: Any, source: types.Type, read: types.Type, target: types.Type, written: types.Type) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        quad = builder.load(_address(context, builder, *values[:2]), align=4)
+        builder.store(quad, _address(context, builder, *values[2:]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(source, types.intp, target, types.intp), emit
+
+
+@intrinsic
+def repeat_quad(_: Any, source: types.Type, read: types.Type) -> Any:
+    """One quad, sixteen times over."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        quad = Vector(builder, builder.load(_address(context, builder, *values), align=4))
+        return _pick(quad, [*range(WIDTH)] * QUADS).value
+
+    return lanes(source, types.intp), emit
+
+
+@intrinsic
+def sum_quads(_: Any, value: types.Type, target: types.Type, written: types.Type) -> Any:
+    """Write the sum of a value's sixteen quads."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        total = Vector(builder, values[0])
+        while (count := total.count) > WIDTH:
+            total = _pick(total, range(count // 2)) + _pick(total, range(count // 2, count))
+        builder.store(total.value, _address(context, builder, *values[1:]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(lanes, target, types.intp), emit
