@@ -46,7 +46,11 @@ def accuracy_section(run: Run, network: Network | None) -> Section | None:
     panel.yaxis.set_major_formatter(PercentFormatter(1))
     panel.grid(axis="y")
     figure.legend(loc="outside lower center", ncols=2)
-    caption = "The shaded lengths are those of the training strings, up to the last stage that was passed."
+    stream = isinstance(run.task.presentation(), Stream)
+    caption = (
+        f"A string is right if {'all its scored steps are predicted' if stream else 'it is judged as it is labelled'}. "
+        "The shaded lengths are those of the training strings, up to the last stage that was passed."
+    )
     return Section("accuracy", "Accuracy by length", caption, svg(figure))
 
 

@@ -18,7 +18,9 @@ _LONGEST_EXAMPLE = 40
 def weights_section(network: Network) -> Section:
     blocks = [(name, block) for name, block in network.weights.items() if block.size]
     shown = blocks[:_MOST_BLOCKS]
-    rows, limit = -(-len(shown) // _COLUMNS), float(np.abs(network.flat).max()) or 1.0
+    rows, sizes = -(-len(shown) // _COLUMNS), np.abs(network.flat)
+    # Mutation leaves a few huge weights, beside which all others would be white.
+    limit = float(np.quantile(sizes[sizes > 0], 0.95)) if sizes.any() else 1.0
     figure = canvas(2.3 * rows)
     panels = [figure.add_subplot(rows, _COLUMNS, i + 1) for i in range(len(shown))]
     for panel, (name, block) in zip(panels, shown, strict=True):
@@ -28,9 +30,11 @@ def weights_section(network: Network) -> Section:
         panel.set(title=f"{short(name)} ({' × '.join(map(str, block.shape))})", xticks=[], yticks=[], frame_on=False)
         if aspect == "equal":
             _number(panel, matrix, limit, 0 if network.model.integer else 2 if max(matrix.shape) < 6 else 1)
+            spare = max(0, 3 - matrix.shape[1]) / 2  # A lone weight should not fill its panel.
+            panel.set_xlim(-0.5 - spare, matrix.shape[1] - 0.5 + spare)
         elif len(matrix) == 1:
             panel.set_box_aspect(0.15)
-    figure.colorbar(image, ax=panels, shrink=0.7, aspect=15 * rows)
+    figure.colorbar(image, ax=panels, shrink=0.7, aspect=15 * rows, extend="both" if sizes.max() > limit else "neither")
     caption = f"{network.architecture.size:,} in all. A block of three axes or more has a row for each first index."
     caption += f" The first {len(shown)} of {len(blocks)} blocks are shown." if len(shown) < len(blocks) else ""
     return Section("weights", "Weights", caption, svg(figure), code=network.describe() or "")

@@ -30,6 +30,8 @@ _STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.1,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
     "grid.color": "#e6e9ed",

@@ -10,6 +10,8 @@ from evogi.samples import Sample
 from evogi.samples.response import Response
 
 _LARGEST = 1e100
+_ROUNDING = 1e-12
+"""A component with less of the variance than this holds only rounding errors."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,9 @@ class Walk:
         centred = response.states - centre
         variances, directions = np.linalg.eigh(centred.T @ centred)
         shares = np.maximum(variances[::-1], 0) / (variances.sum() or 1)
-        names = [f"component {i + 1} ({shares[i]:.0%})" for i in range(3)]
-        return cls(network, response, centre, directions[:, ::-1][:, :3], names)
+        count = max(1, int(np.count_nonzero(shares[:3] > _ROUNDING)))
+        names = [f"component {i + 1} ({shares[i]:.0%})" for i in range(count)]
+        return cls(network, response, centre, directions[:, ::-1][:, :count], names)
 
     @property
     def points(self) -> np.ndarray:

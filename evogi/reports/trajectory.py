@@ -28,7 +28,7 @@ def trajectory_section(walk: Walk) -> Section:
     caption = f"The units after each of {tape.steps:,} steps on training strings. The line follows the longest of them."
     if reads_symbols(network):
         symbols = [network.alphabet[s] for s in tape.symbols[_path(walk)] if 0 <= s < len(network.alphabet)]
-        caption = f"{caption[:-1]} ({short(join_string(symbols, network.alphabet))})."
+        caption = f"{caption[:-1]}, “{short(join_string(symbols, network.alphabet))}”."
     if not points:
         return Section("trajectory", "Trajectory", caption, svg(trajectory_figure(walk, points)))
     caption += (
@@ -48,7 +48,7 @@ def trajectory_figure(walk: Walk, fixed: Sequence[FixedPoint]) -> Figure:
     places = walk.project(np.array([point.state for point in fixed])) if fixed else points[:0]
     if len(names) == 1:
         points, places = np.hstack([np.vstack([points[:1], points[:-1]]), points]), np.hstack([places, places])
-        names = ["unit 1, a step before", "unit 1"]
+        names = [f"{names[0]}, a step before", names[0]]
     # A point far from all that is visited would shrink the rest to a dot.
     near = np.abs(places - points.mean(axis=0)).max(axis=1) <= 3 * np.ptp(points, axis=0).max() + 2
     landmarks = [(point, place) for point, place, shown in zip(fixed, places, near, strict=True) if shown]
@@ -59,11 +59,11 @@ def trajectory_figure(walk: Walk, fixed: Sequence[FixedPoint]) -> Figure:
         grid = figure.add_gridspec(3, 2, width_ratios=(2.3, 1))
         space = figure.add_subplot(grid[:, 0], projection="3d", computed_zorder=False)
         space.view_init(elev=22, azim=-58)
-        space.set_box_aspect((1, 1, 0.95), zoom=0.92)
+        space.set_box_aspect((1, 1, 0.95), zoom=0.97)
         space.set(zlabel=names[2])
         for axis in (space.xaxis, space.yaxis, space.zaxis):
             axis.set_pane_color("#f8f9fb")
-            axis.set_major_locator(MaxNLocator(4))
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         views = enumerate(_VIEWS.items())
         panels = [(space, (0, 1, 2)), *((figure.add_subplot(grid[i, 1], title=name), at) for i, (name, at) in views)]
     else:
