@@ -16,7 +16,7 @@ import evogi
 from harness import arguments, machine, runs
 
 PROBLEM = evogi.problem(task="anbncn", learner="maes")
-POPULATION, SIGMA, INIT_SCALE, PATIENCE, GAIN = 64, 0.3, 0.2, 15, 0.03
+POPULATION, SIGMA, INIT_SCALE, PATIENCE, GAIN = 64, 0.15, 0.2, 5, 0.05
 GENERATIONS_PER_CALL = 4
 
 

@@ -66,11 +66,11 @@ def check_format(path: Path | str, found: object, newest: int) -> None:
 
 def _read(path: Path, parse: Callable[[str], Any], limit: int) -> Any:
     try:
-        with path.open("rb") as file:
+        with path.open(encoding="utf-8-sig") as file:
             content = file.read(limit + 1)
         if len(content) > limit:
             raise ValueError(f"it is larger than the limit of {limit >> 20} MiB")
-        return parse(content.decode("utf-8-sig"))
+        return parse(content)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
