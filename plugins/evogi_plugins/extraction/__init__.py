@@ -2,9 +2,14 @@
 
 from evogi.extractors import Extractor
 from evogi.hookspecs import hookimpl
+from evogi_plugins.extraction.dynamic import Dynamic
+from evogi_plugins.extraction.hierarchical import Hierarchical
 from evogi_plugins.extraction.kmeans import Kmeans
+from evogi_plugins.extraction.markers import Markers
+from evogi_plugins.extraction.partition import Partition
+from evogi_plugins.extraction.readoff import Readoff
 
 
 @hookimpl
 def evogi_extractors() -> list[type[Extractor]]:
-    return [Kmeans]
+    return [Kmeans, Partition, Hierarchical, Dynamic, Markers, Readoff]

@@ -1,6 +1,7 @@
 """What the DFA extractors share: they go from coarse groupings of the states to fine ones, and keep the best DFA."""
 
 import importlib
+import logging
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -18,12 +19,14 @@ from evogi.models import Network
 from evogi.models.architecture import Architecture
 from evogi.samples import NEGATIVE, UNLABELLED, Sample
 from evogi_plugins.extraction.dynamics import Dynamics, not_finite_state
-from evogi_plugins.extraction.machines import Machine
+from evogi_plugins.extraction.machines import Machine, TooManyStates
 from evogi_plugins.extraction.visits import Visits
 
 MAX_CLUSTERS = 4096
 _MAX_NUMBERS = 2**25
 """The most numbers that the visited states may hold together."""
+
+logger = logging.getLogger(__name__)
 
 
 class Candidate(NamedTuple):
@@ -37,17 +40,15 @@ class Candidate(NamedTuple):
 class Quantising(Extractor):
     """Supply `rounds`."""
 
-    patience: int = Field(
-        4,
-        ge=0,
-        le=1000,
-        description="Once a DFA is consistent, how many finer settings may fail to give a smaller one.",
-    )
     points: int = Field(20_000, ge=10, le=10**6, description="The most training prefixes whose states are used.")
 
     @abstractmethod
     def rounds(self, visits: Visits, rng: np.random.Generator) -> Iterator[list[Machine]]:
         """The machines for each setting in turn, from the coarsest."""
+
+    def satisfied(self, idle: int) -> bool:
+        """Whether to stop, so many rounds after the smallest consistent DFA was found."""
+        return True
 
     def refusal(self, architecture: Architecture) -> str | None:
         return not_finite_state(architecture)
@@ -62,36 +63,67 @@ class Quantising(Extractor):
         dynamics, sample, rng = Dynamics(network), sample.over(network.alphabet)[0], generator(seed, self.name)
         most = min(self.points, _MAX_NUMBERS // (dynamics.units + network.architecture.ports.outputs))
         visits = Visits(dynamics, sample, most, rng)
-        found: dict[Dfa, Candidate] = {}
-        smallest, idle = math.inf, 0
         importlib.import_module("scipy.cluster.vq")  # The limit holds only for a BLAS that is already loaded.
         with threadpool_limits(1):
+            found = self._search(visits, sample, rng)
+        return sorted(found, key=lambda candidate: candidate.rank)
+
+    def _search(self, visits: Visits, sample: Sample, rng: np.random.Generator) -> list[Candidate]:
+        found: dict[Dfa, Candidate] = {}
+        smallest, idle = math.inf, 0
+        try:
             for machines in self.rounds(visits, rng):
                 for machine in machines:
-                    if (dfa := machine.dfa(network.alphabet)) not in found:
-                        found[dfa] = _judged(dfa, machine, visits, sample)
+                    candidate = _judged(machine, visits, sample)
+                    found[candidate.dfa] = min(found.get(candidate.dfa, candidate), candidate, key=lambda c: c.rank)
                 size = min((dfa.states for dfa, faults, _ in found.values() if not faults), default=math.inf)
                 smallest, idle = size, idle + 1 if size == smallest else 0
-                if smallest < math.inf and idle >= self.patience:
+                if smallest < math.inf and self.satisfied(idle):
                     break
-        return sorted(found.values(), key=lambda candidate: candidate.rank)
+        except TooManyStates as error:
+            if not found:
+                raise
+            if smallest == math.inf:
+                logger.warning("%s The best DFA found before that is kept.", error)
+        return list(found.values())
 
 
-def _judged(dfa: Dfa, machine: Machine, visits: Visits, sample: Sample) -> Candidate:
+class Refining(Quantising):
+    """An extractor with many rounds."""
+
+    patience: int = Field(
+        4,
+        ge=0,
+        le=1000,
+        description="Once a DFA is consistent, how many finer settings may fail to give a smaller one.",
+    )
+
+    def satisfied(self, idle: int) -> bool:
+        return idle >= self.patience
+
+
+class Clustering(Refining):
+    """An extractor that is told how many clusters to make."""
+
+    clusters: int | None = Field(None, ge=1, le=MAX_CLUSTERS, description="How many. Default: 2 to max_clusters.")
+    max_clusters: int = Field(256, ge=1, le=MAX_CLUSTERS, description="The most clusters that are tried.")
+
+    def counts(self) -> list[int]:
+        """The numbers of clusters to try, each about a quarter more than the last."""
+        counts = [self.clusters or min(2, self.max_clusters)]
+        while not self.clusters and counts[-1] < self.max_clusters:
+            counts.append(min(self.max_clusters, counts[-1] + max(1, counts[-1] // 4)))
+        return counts
+
+
+def _judged(machine: Machine, visits: Visits, sample: Sample) -> Candidate:
     """A classifier's DFA should be consistent first, and then small. Otherwise arcs and faults are weighed in bits."""
-    predicts = visits.dynamics.predicts
+    dfa, predicts = machine.dfa(sample.alphabet), visits.dynamics.predicts
     wrong = dfa.classify(sample) != (sample.labels != NEGATIVE)
     faults, chances = int(np.count_nonzero(wrong & (predicts | (sample.labels != UNLABELLED)))), len(sample)
     if predicts:  # Positive strings alone would favour the DFA that accepts everything.
-        faults += int(np.count_nonzero((machine.verdicts[machine.along(visits)] != visits.verdicts).any(axis=1)))
+        verdicts = machine.verdicts[visits.follow(machine.table, machine.start)]
+        faults += int(np.count_nonzero((verdicts != visits.verdicts).any(axis=1)))
         chances += len(visits)
     bits = dfa.transitions.size * math.log2(dfa.states) + (faults and faults * math.log2(math.e * chances / faults))
     return Candidate(dfa, faults, (faults > 0 and not predicts, bits))
-
-
-def ladder(most: int) -> list[int]:
-    """Numbers of clusters up to `most`, each about a quarter more than the last."""
-    counts = [min(2, most)]
-    while counts[-1] < most:
-        counts.append(min(most, counts[-1] + max(1, counts[-1] // 4)))
-    return counts

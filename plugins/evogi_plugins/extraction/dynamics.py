@@ -28,9 +28,6 @@ class Points(NamedTuple):
     outputs: np.ndarray
     """What the network answers if the string ends here or, for a predictor, what it expects next."""
 
-    def take(self, rows: np.ndarray) -> "Points":
-        return Points(self.states[rows], self.outputs[rows])
-
 
 def not_finite_state(architecture: Architecture) -> str | None:
     """Why no DFA can be read from such a network, if none can."""

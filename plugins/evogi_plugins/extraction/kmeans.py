@@ -5,9 +5,8 @@ from itertools import islice
 from typing import ClassVar
 
 import numpy as np
-from pydantic import Field
 
-from evogi_plugins.extraction.base import MAX_CLUSTERS, Quantising, ladder
+from evogi_plugins.extraction.base import Clustering
 from evogi_plugins.extraction.machines import Machine, around
 from evogi_plugins.extraction.visits import Visits
 
@@ -17,13 +16,11 @@ _SETTLED = 0.003
 """Lloyd's iteration stops when the mean distance falls by less than this share of the states' spread."""
 
 
-class Kmeans(Quantising):
+class Kmeans(Clustering):
     """Clusters the network's states by k-means, for rising k, and keeps the smallest DFA that fits."""
 
     name = "kmeans"
     priority: ClassVar[int] = 1
-    clusters: int | None = Field(None, ge=1, le=MAX_CLUSTERS, description="One k alone. Default: 2 to max_clusters.")
-    max_clusters: int = Field(256, ge=1, le=MAX_CLUSTERS, description="The largest k that is tried.")
 
     def rounds(self, visits: Visits, rng: np.random.Generator) -> Iterator[list[Machine]]:
         from scipy.cluster.vq import kmeans
@@ -31,7 +28,7 @@ class Kmeans(Quantising):
         places, seeds = visits.places, list[int]()
         spread, shuffled = float(np.linalg.norm(places.std(axis=0))), rng.permutation(len(places))
         spaced = _spaced(places, rng)
-        for k in [self.clusters] if self.clusters else ladder(self.max_clusters):
+        for k in self.counts():
             seeds += islice(spaced, k - len(seeds))
             fitted = places[np.union1d(seeds, shuffled[: max(_FEWEST_POINTS, _POINTS_PER_CLUSTER * k)])]
             centres = kmeans(fitted, places[seeds], thresh=_SETTLED * spread + 1e-9, check_finite=False)[0]

@@ -6,8 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.kernels.compile import kernel
+from evogi.errors import InputError
+from evogi_plugins.extraction.dynamics import Points
 from evogi_plugins.extraction.visits import Visits
+
+
+class TooManyStates(InputError):
+    """A search passed its limit."""
 
 
 class Machine(NamedTuple):
@@ -23,12 +28,6 @@ class Machine(NamedTuple):
         table = np.where(self.verdicts[:, :-1], self.table, sink) if self.verdicts.shape[1] > 1 else self.table
         table, accepting = np.pad(table, ((0, 1), (0, 0)), constant_values=sink), np.append(self.verdicts[:, -1], False)
         return Dfa(alphabet, table, accepting, self.start).trimmed().minimised()
-
-    def along(self, visits: Visits) -> np.ndarray:
-        """Its state at each node of the prefix tree."""
-        states = np.full(len(visits), self.start, np.int64)
-        _descend(np.ascontiguousarray(self.table, np.int64), visits.parents, visits.symbols, states)
-        return states
 
 
 class Grouping:
@@ -55,11 +54,16 @@ class Grouping:
         members = csc_array((weights, self.groups, np.arange(len(weights) + 1)), (self.count, len(weights)))
         return members @ values / members.sum(axis=1)[:, None]
 
+    def from_means(self) -> tuple[np.ndarray, Points]:
+        """For each group and symbol in turn: the group that its mean state leads to, and the very point."""
+        dynamics = self.visits.dynamics
+        reached = dynamics.successors(self.mean(self.visits.points.states))
+        return np.searchsorted(self._names, self._group_of(dynamics.places(reached))), reached
+
     def machines(self) -> list[Machine]:
         """One whose arcs are those most often taken, and one whose arcs lead where they do from each group's mean."""
         visits, dynamics = self.visits, self.visits.dynamics
-        reached = self._group_of(dynamics.places(dynamics.successors(self.mean(visits.points.states))))
-        from_means = np.searchsorted(self._names, reached)
+        from_means = self.from_means()[0]
         by_vote = from_means.copy()
         arcs, winners = np.unique(self._arcs, return_index=True)
         by_vote[arcs] = self._targets[winners]
@@ -81,9 +85,3 @@ def nearest(places: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
     blocks = np.array_split(places, 1 + len(places) * len(centres) // 2**20)
     return np.concatenate([vq(block, centres.astype(places.dtype), check_finite=False)[0] for block in blocks])
-
-
-@kernel
-def _descend(table: np.ndarray, parents: np.ndarray, symbols: np.ndarray, states: np.ndarray) -> None:
-    for i in range(len(parents)):
-        states[i + 1] = table[states[parents[i]], symbols[i]]

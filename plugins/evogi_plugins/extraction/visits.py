@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from evogi.kernels.compile import kernel
 from evogi.samples import Sample
 from evogi_plugins.extraction.dynamics import Dynamics
 
@@ -44,6 +45,12 @@ class Visits:
     def places(self) -> np.ndarray:
         return self.dynamics.places(self.points)
 
+    def follow(self, table: np.ndarray, start: int) -> np.ndarray:
+        """The state at each node of an automaton with these transitions."""
+        states = np.full(len(self), start, np.int64)
+        _descend(np.ascontiguousarray(table, np.int64), self.parents, self.symbols, states)
+        return states
+
 
 def _labels_in_turn(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A random order of the strings in which the labels alternate, so that a rare label is never left out."""
@@ -51,3 +58,9 @@ def _labels_in_turn(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     for label in np.unique(labels):
         ranks[labels == label] = rng.permutation(np.count_nonzero(labels == label))
     return np.argsort(ranks, kind="stable")
+
+
+@kernel
+def _descend(table: np.ndarray, parents: np.ndarray, symbols: np.ndarray, states: np.ndarray) -> None:
+    for i in range(len(parents)):
+        states[i + 1] = table[states[parents[i]], symbols[i]]
