@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evogi.cli import evaluate, listing, report, sweep, train
+from evogi.cli import evaluate, extract, listing, report, sweep, train
 from evogi.errors import EvogiError, InputError, printable
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command("resume")(train.resume)
 app.command("sweep")(sweep.sweep)
 app.command("eval")(evaluate.evaluate)
 app.command("predict")(evaluate.predict)
+app.command("extract")(extract.extract)
 app.command("report")(report.report)
 app.command("list")(listing.show)
 

@@ -1,6 +1,9 @@
 """`evogi eval` and `evogi predict`."""
 
-from typing import TYPE_CHECKING, Annotated
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -9,6 +12,7 @@ from evogi.errors import InputError, printable
 from evogi.tables import from_words
 
 if TYPE_CHECKING:
+    from evogi.automata import Acceptor
     from evogi.cli.query import Query
     from evogi.engine.saved import Run
 
@@ -16,15 +20,23 @@ Strings = Annotated[list[str] | None, typer.Argument(metavar="(STRING... | data=
 
 
 def evaluate(folder: Folder, words: Words = None, plugins: Plugins = None) -> None:
-    """Measure a run afresh, on its task or on the labelled strings of data=FILE."""
+    """Measure a run afresh: on its task, on the labelled strings of data=FILE, or against the DFA of target=FILE.
+
+    target= takes a .dot, .att or .json file, and prints `equivalent` or a shortest counterexample.
+    """
     from evogi import api
-    from evogi.cli.query import Query
+    from evogi.cli.query import Evaluation
     from evogi.cli.summary import figures
 
-    query = Query.parse(from_words(words or []))
+    query = Evaluation.parse(from_words(words or []))
     run = api.load(folder, plugins=plugins or [])
-    print(printable("\n".join(line.strip() for line in figures(_on_file(run, query) if query.data else run.metrics()))))
-    if not query.data and (description := run.network.describe()):
+    lines = [*figures(_on_file(run, query))] if query.data else []
+    if query.target:
+        lines += _against(run, query.target, query.use)
+    if not lines:
+        lines = [*figures(run.metrics())]
+    print(printable("\n".join(map(str.strip, lines))))
+    if not (query.data or query.target) and (description := run.network.describe()):
         print(printable(description))
 
 
@@ -40,7 +52,8 @@ def predict(folder: Folder, words: Strings = None, plugins: Plugins = None) -> N
     from evogi.samples.text import split_string
 
     run = api.load(folder, plugins=plugins or [])
-    alphabet = run.judge().alphabet
+    use = Query.parse(from_words(word for word in words or [] if word.startswith("use="))).use
+    alphabet = run.judge(use).alphabet
 
     def is_option(word: str) -> bool:
         key, equals, _ = word.partition("=")
@@ -52,6 +65,25 @@ def predict(folder: Folder, words: Strings = None, plugins: Plugins = None) -> N
         raise InputError("Give either strings or data=FILE.")
     verdicts = run.classify(Sample.of(strings) if strings else query.read(alphabet), query.use)
     print("\n".join(map("01".__getitem__, verdicts.tolist())))
+
+
+def _against(run: "Run", target: str, use: str) -> list[str]:
+    from evogi.automata.dfa import Dfa
+    from evogi.automata.readers import read_dfa
+    from evogi.samples.text import join_string
+
+    if use == "network":
+        raise InputError("target= compares automata, so it cannot go with use=network.")
+    if not isinstance(ours := cast("Acceptor", run.judge("automaton")), Dfa):
+        raise InputError(f"target= compares DFAs, but {run.folder} holds a {ours.kind}. Use data=FILE.")
+    theirs = read_dfa(Path(os.path.expanduser(target)))  # noqa: PTH111 - Path.expanduser raises for an unknown user.
+    if (string := ours.counterexample(theirs)) is None:
+        return ["equivalent"]
+    sides = [("the run's automaton", ours), (target, theirs)]
+    (accepter, _), (rejecter, rejecting) = sides if ours.accepts(string) else sides[::-1]
+    unknown = "".join([f", which lacks the symbol {s!r}" for s in string if s not in rejecting.alphabet][:1])
+    text = json.dumps(join_string(string, ours.alphabet + theirs.alphabet), ensure_ascii=False)
+    return [f"counterexample: {text}", f"It is accepted by {accepter}, and rejected by {rejecter}{unknown}."]
 
 
 def _on_file(run: "Run", query: "Query") -> dict[str, float]:

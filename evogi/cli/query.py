@@ -16,3 +16,7 @@ class Query(Options, Reading):
 
     def read(self, alphabet: Sequence[str]) -> Sample:
         return read_sample(str(self.data), self, alphabet)
+
+
+class Evaluation(Query):
+    target: str | None = Field(None, min_length=1, description="A DFA to compare with: a .dot, .att or .json file.")

@@ -1,37 +1,82 @@
 """Running an extractor on a network, and scoring what it finds."""
 
+import logging
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evogi.automata import Acceptor
+from evogi.automata.dfa import Dfa
+from evogi.errors import InputError
 from evogi.extractors import Extractor
 from evogi.models import Network
-from evogi.store.files import write_bytes
+from evogi.models.architecture import Architecture
+from evogi.registry import Registry
+from evogi.samples import POSITIVE
+from evogi.store.files import replacing
 from evogi.tasks import Task, accuracy
 
 AUTOMATON = "automaton.json"
+METRIC_PREFIX = "automaton_"
+
+logger = logging.getLogger(__name__)
+
+
+def default_extractor(architecture: Architecture, registry: Registry) -> Extractor:
+    """Of the extractors that need no options and can read such a network, the one of the highest priority."""
+    reasons = []
+    for kind in sorted(registry.all(Extractor).values(), key=lambda kind: -kind.priority):
+        if not any(field.is_required() for field in kind.model_fields.values()):
+            if not (reason := (extractor := kind.parse({})).refusal(architecture)):
+                return extractor
+            reasons.append(reason)
+    # The reason that most extractors give is about the network, rather than about one of them.
+    reason = max(reasons, key=reasons.count, default="none is installed")
+    raise InputError(f"No extractor can read this network of model={architecture.model.name}: {reason}.")
+
+
+def extract(extractor: Extractor, network: Network, task: Task, seed: int) -> tuple[Acceptor, dict[str, Any]]:
+    """What `extractor` finds with the final stage's training data, and its metrics."""
+    acceptor = extractor.extract(network, task.training(task.stages()[-1], seed), seed)
+    return acceptor, acceptor_metrics(acceptor, network, task, seed)
 
 
 def extract_into(folder: Path, extractor: Extractor, network: Network, task: Task, seed: int) -> dict[str, Any]:
-    """Extract from the final stage's training data, save the result, and return its metrics."""
-    acceptor = extractor.extract(network, task.training(task.stages()[-1], seed), seed)
+    """End a run with an extraction, and return its metrics. If the extractor gives up, the run still stands."""
+    try:
+        acceptor, metrics = extract(extractor, network, task, seed)
+    except InputError as error:
+        logger.warning("Nothing was extracted, but the network is saved for `evogi extract`. %s", error)
+        for suffix in (".json", ".dot", ".svg"):  # They would be those of the network before a resume.
+            (folder / AUTOMATON).with_suffix(suffix).unlink(missing_ok=True)
+        return {}
     save_acceptor(folder, acceptor)
-    return acceptor_metrics(acceptor, network, task, seed)
+    return metrics
 
 
 def save_acceptor(folder: Path, acceptor: Acceptor) -> None:
-    for name, content in acceptor.files().items():
-        write_bytes(folder / name, content)
+    """No file takes the place of an old one until all are written, and automaton.json does so last."""
+    files = acceptor.files()
+    with ExitStack() as drafts:
+        for name in sorted(files, key=lambda name: name != AUTOMATON):
+            draft = drafts.enter_context(replacing(folder / name))
+            draft.write(files[name])
+            draft.flush()
 
 
 def acceptor_metrics(acceptor: Acceptor, network: Network, task: Task, seed: int) -> dict[str, Any]:
     training = task.training(task.stages()[-1], seed)
-    metrics = {
-        "automaton_network_agreement": float(np.mean(acceptor.classify(training) == network.classify(training))),
-        "automaton_training_accuracy": accuracy(acceptor, training),
+    verdicts = acceptor.classify(training)
+    metrics: dict[str, Any] = {
+        "network_agreement": float(np.mean(verdicts == network.classify(training))),
+        "training_accuracy": float(np.mean(verdicts == (training.labels == POSITIVE))),
     }
     if (test := task.test(seed)) is not None:
-        metrics["automaton_test_accuracy"] = accuracy(acceptor, test)
-    return metrics
+        metrics["test_accuracy"] = accuracy(acceptor, test)
+    if isinstance(acceptor, Dfa):
+        metrics["states"] = acceptor.states
+        if isinstance(target := task.target(seed), Dfa):
+            metrics["exact"] = acceptor.counterexample(target) is None
+    return {METRIC_PREFIX + name: value for name, value in metrics.items()}

@@ -4,26 +4,40 @@ import logging
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evogi.automata import Acceptor, load_acceptor
-from evogi.engine.config import Settings, build
-from evogi.engine.extraction import AUTOMATON, acceptor_metrics
+from evogi.engine.config import Settings, build, paired
+from evogi.engine.extraction import (
+    AUTOMATON,
+    METRIC_PREFIX,
+    acceptor_metrics,
+    default_extractor,
+    extract,
+    save_acceptor,
+)
 from evogi.errors import InputError
+from evogi.extractors import Extractor
 from evogi.models.network import MODEL_FORMAT, Network
 from evogi.registry import Registry
 from evogi.samples import Sample
 from evogi.samples.text import split_string
 from evogi.store.files import read_json
-from evogi.store.folder import CONFIG, read_config
+from evogi.store.folder import CONFIG, locked, read_config, write_config
 from evogi.store.model_file import MODEL, read_network
 from evogi.store.result import Result, plain, read_result
 from evogi.tables import nest
 from evogi.tasks import Task
 
 logger = logging.getLogger(__name__)
+
+
+class Extraction(NamedTuple):
+    extractor: Extractor
+    automaton: Acceptor
+    metrics: dict[str, Any]
 
 
 class Run:
@@ -75,9 +89,8 @@ class Run:
         """Whether each string is accepted. One with a symbol unseen in training is rejected, with a warning."""
         judge = self.judge(use)
         verdicts = judge.classify(sample)
-        if unseen := [
-            sample.alphabet[i] for i in np.unique(sample.symbols) if sample.alphabet[i] not in judge.alphabet
-        ]:
+        known, used = set(judge.alphabet), np.flatnonzero(np.bincount(sample.symbols))
+        if unseen := [sample.alphabet[i] for i in used if sample.alphabet[i] not in known]:
             shown = ", ".join(map(repr, unseen[:10])) + (" and others" if unseen[10:] else "")
             logger.warning("Strings with a symbol that was not seen in training are rejected: %s.", shown)
         return verdicts
@@ -89,12 +102,49 @@ class Run:
 
     def metrics(self) -> dict[str, Any]:
         """The task's figures, measured afresh."""
+        self._check_task()
+        metrics = self.task.metrics(self.network, self.seed)
+        if self.automaton is not None:
+            metrics |= acceptor_metrics(self.automaton, self.network, self.task, self.seed)
+        return plain(metrics)
+
+    def extract(self, /, **options: Any) -> Extraction:
+        """Read an automaton or a grammar out of the network, and save it. If that fails, the folder is as it was.
+
+        `extractor` is laid out as in a recipe. It goes into config.toml, so that a resumed run extracts anew.
+        """
+        if self._model_path != self.folder / MODEL:
+            raise InputError(f"Extraction needs a run folder, for its training strings, and not {self._model_path}.")
+        read_config(self.folder)
+        with locked(self.folder):
+            run = Run(self.folder, self._registry)  # The files as they are now that no one else can change them.
+            extractor, result = run._extractor(nest(options)), run.result
+            run._check_task()
+            acceptor, metrics = extract(extractor, run.network, run.task, run.seed)
+            save_acceptor(self.folder, acceptor)
+            write_config(self.folder, run.options | {"extractor": {"name": extractor.name, **extractor.table()}})
+            if result:
+                kept = {name: value for name, value in result.metrics.items() if not name.startswith(METRIC_PREFIX)}
+                result.model_copy(update={"metrics": kept | metrics}).save()
+        for stale in ("options", "result", "network", "automaton"):
+            vars(self).pop(stale, None)
+        return Extraction(extractor, acceptor, metrics)
+
+    def _extractor(self, given: dict[str, Any]) -> Extractor:
+        options, architecture = given.pop("extractor", {}), self.network.architecture
+        for key in given:
+            kinds = self._registry.all(Extractor).values()
+            own = any(key in kind.model_fields for kind in kinds)
+            hint = f"Did you mean 'extractor.{key}'?" if own else ""
+            raise InputError(f"extract takes extractor=NAME and extractor.OPTION=VALUE, not {key!r}. {hint}".strip())
+        if "name" not in options:
+            usual = self.options.get("extractor") or {"name": default_extractor(architecture, self._registry).name}
+            options = usual | options
+        return paired(Extractor, options, architecture, self._registry)
+
+    def _check_task(self) -> None:
         task, network = self.task, self.network
         if network.alphabet != task.training(task.stages()[0], self.seed).alphabet or (
             network.presentation != task.presentation()
         ):
             raise InputError(f"{self._model_path} is not a network for the task in {self.folder / CONFIG}.")
-        metrics = task.metrics(network, self.seed)
-        if self.automaton is not None:
-            metrics |= acceptor_metrics(self.automaton, network, task, self.seed)
-        return plain(metrics)
