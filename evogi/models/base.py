@@ -10,6 +10,7 @@ from evogi.kernels.losses import Squashing
 from evogi.options import Choice, Plugin, Table
 from evogi.samples.presentation import Presentation
 from evogi.samples.response import Response
+from evogi.samples.tape import Tape
 
 if TYPE_CHECKING:
     from evogi.models.network import Network
@@ -68,6 +69,10 @@ class Model(Plugin):
 
     def verify(self, network: "Network", response: Response) -> None:
         """Correct, in place, any scores of a fresh response that float64 could not get right."""
+
+    def finished(self, network: "Network", tape: Tape) -> bool:
+        """Whether a network that has learned the final stage's `tape` is good enough for the search to end."""
+        return True
 
     def describe(self, network: "Network") -> str | None:
         """What `network` computes, in a few lines that a person can read, if that can be said."""
