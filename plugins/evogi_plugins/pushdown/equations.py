@@ -136,11 +136,14 @@ def _outputs(error: Error, empty_pop: EmptyPop) -> tuple[Callable[..., None], Ca
 
 @functools.cache
 def _wavering(weight: float) -> dict[str, Any]:
-    """A cost that is zero only where the units are 0 or 1, and the action is −1, 0 or 1."""
+    """A cost that is zero only where the units are 0 or 1, and the action is −1, 0 or 1.
+
+    It is flat at an action of 0, where a cusp would hold the small actions of a new network.
+    """
 
     def step_cost(net: Net, state: View, x: Any, new: View) -> Number:
-        size = abs(new[len(net.start)])
-        total = size * (1.0 - size)
+        square = new[len(net.start)] * new[len(net.start)]
+        total = 2.0 * square * (1.0 - square)
         for k in range(len(net.start)):
             total += new[k] * (1.0 - new[k])
         return weight * total
@@ -149,7 +152,7 @@ def _wavering(weight: float) -> dict[str, Any]:
         net: Net, state: View, x: Any, new: View, share: float, d_net: Net, d_state: View, d_new: View
     ) -> None:
         action = new[len(net.start)]
-        d_new[len(net.start)] += share * weight * (select(action < 0.0, -1.0, 1.0) - 2.0 * action)
+        d_new[len(net.start)] += share * weight * 4.0 * action * (1.0 - 2.0 * action * action)
         for k in range(len(net.start)):
             d_new[k] += share * weight * (1.0 - 2.0 * new[k])
 

@@ -50,7 +50,7 @@ def _fitting(path: Path, ports: Ports, units: int) -> Pda:
 
 
 def push_on_empty(text: str, weights: dict[str, np.ndarray], ports: Ports, strength: float) -> None:
-    """The empty-stack hint. Its weights lie so far into saturation that training leaves them in force."""
+    """The empty-stack hint. Its weights lie so far into saturation that they get no gradient."""
     for symbol in split_string(text, ports.alphabet):
         if symbol not in ports.alphabet:
             raise InputError(f"model.push_on_empty: {symbol!r} is not in the alphabet {list(ports.alphabet)}.")

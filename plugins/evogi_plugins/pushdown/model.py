@@ -14,13 +14,19 @@ from evogi.models import Model, Network, Ports
 from evogi.options import Choice, Table
 from evogi.samples import Sample
 from evogi.samples.presentation import Classification, Presentation
-from evogi_plugins.pushdown import equations, knowledge
+from evogi.samples.sample import bounds_of
+from evogi.samples.tape import Tape
+from evogi_plugins.pushdown import equations, knowledge, quantising
 from evogi_plugins.pushdown.controllers import Order
 from evogi_plugins.pushdown.equations import EmptyPop, Error
+from evogi_plugins.pushdown.simplifying import mistakes
 from evogi_plugins.pushdown.stack import LENGTH, stack_size
 
 MAX_FULL_ORDER_UNITS = 12
+MAX_SYMBOLS = 64
 _START_LOGIT = 3.0
+_LEAST_TOLERANCE = 0.27
+"""Since H is at most 1, the output g(2H − 1) stays this far from 1."""
 
 
 class Nnpda(Model):
@@ -38,14 +44,18 @@ class Nnpda(Model):
         "charged", description="Popping an empty stack is charged against the verdict, or makes the string illegal."
     )
     crispness: float = Field(
-        0.0, ge=0, le=100, description="The weight of a cost on units and actions that are not whole numbers."
+        0.01, ge=0, le=100, description="The weight of a cost on units and actions that are not whole numbers."
+    )
+    roundable: bool = Field(
+        True,
+        description="Search until the network is right on its training strings also with units and actions rounded.",
     )
     push_on_empty: str | None = Field(
         None, min_length=1, description="Prior knowledge: symbols that are always pushed onto an empty stack."
     )
     pda: str | None = Field(None, min_length=1, description="Prior knowledge: an automaton.json to insert as weights.")
     strength: float = Field(40.0, ge=2, le=1000, description="The size of the weights that prior knowledge sets.")
-    init_scale: float = Field(0.5, gt=0, le=100, description="Standard deviation of the initial weights.")
+    init_scale: float = Field(0.2, gt=0, le=100, description="Standard deviation of the initial weights.")
 
     @field_validator("pda")
     @classmethod
@@ -104,11 +114,29 @@ class Nnpda(Model):
         return weights
 
     def refusal(self, presentation: Presentation, ports: Ports) -> str | None:
-        return None if isinstance(presentation, Classification) else "it classifies strings, and predicts no symbols"
+        if not isinstance(presentation, Classification):
+            return "it classifies strings, and predicts no symbols"
+        if presentation.tolerance < _LEAST_TOLERANCE:
+            return f"its output is never nearer to 1 than {_LEAST_TOLERANCE}, so task.tolerance cannot be less"
+        if len(ports.alphabet) > MAX_SYMBOLS:
+            return f"it has a weight for each pair of symbols, and takes {MAX_SYMBOLS} symbols at most"
+        return None
+
+    def finished(self, network: Network, tape: Tape) -> bool:
+        """Fractions of symbols can encode short strings in ways that no PDA has."""
+        if not self.roundable:
+            return True
+        letters = (tape.symbols >= 0) & (tape.symbols < len(network.alphabet))
+        bounds, members = bounds_of(letters)[tape.bounds], tape.targets[tape.bounds[1:] - 1] == 0
+        return not mistakes(
+            quantising.rounded(network), Sample(network.alphabet, tape.symbols[letters], bounds, members)
+        )
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
-        return {"loss": "margin"}
+        """Large steps with a strong decay wear away the weights that only fit a few strings."""
+        name = choice.learner if choice.learner in ("rtrl", "schmidhuber", "truncated") else "bptt"
+        return {"loss": "margin", "learner": {"name": name, "islands": 2, "rate": 0.1, "decay": 0.02, "patience": 25}}
 
     def stack_depth(self, network: Network, symbols: Sequence[str]) -> np.ndarray:
         """The stack's length after each symbol of a string."""

@@ -1,7 +1,5 @@
 """Making an extracted PDA as small as its training strings allow."""
 
-from itertools import combinations
-
 import numpy as np
 
 from evogi.automata.pda import Pda
@@ -13,19 +11,18 @@ def mistakes(pda: Pda, sample: Sample) -> int:
     return int(np.count_nonzero(pda.classify(sample) != (sample.labels == POSITIVE)))
 
 
-def simplified(pda: Pda, sample: Sample) -> Pda:
-    """Drop what no member uses, and then merge states for as long as that adds no mistake."""
-    pda = pda.pruned(sample.take(sample.labels == POSITIVE)).reduced()
-    while True:
+def merged(pda: Pda, sample: Sample) -> Pda:
+    """Merge each state into the first earlier one for which that adds no mistake."""
+    state = 1
+    while state < pda.states:
         bar = mistakes(pda, sample)
-        mergers = (_merged(pda, *pair) for pair in combinations(range(pda.states), 2))
+        mergers = (_merger(pda, earlier, state) for earlier in range(state))
         smaller = next((merger for merger in mergers if merger and mistakes(merger, sample) <= bar), None)
-        if smaller is None:
-            return pda
-        pda = smaller.reduced()
+        pda, state = (smaller.reduced(), state) if smaller else (pda, state + 1)
+    return pda
 
 
-def _merged(pda: Pda, first: int, second: int) -> Pda | None:
+def _merger(pda: Pda, first: int, second: int) -> Pda | None:
     """These two states as one, with the further mergers that determinism forces; None if two actions clash."""
     table, actions, accepting = pda.transitions.copy(), pda.actions.copy(), pda.accepting.copy()
     leaders, pending = np.array([*range(pda.states), REJECT]), [(first, second)]
