@@ -15,6 +15,7 @@ State: TypeAlias = dict[str, np.ndarray]
 
 ISLANDS = "Independent searches. The result depends on their number, and never on the number of threads."
 PATIENCE = "Give up an attempt after this many generations, times the stage, without a gain. 0 never does."
+FRACTIONS = "it moves weights by fractions, and these are whole numbers"
 GAIN = "The share by which the loss must fall to count as a gain."
 
 

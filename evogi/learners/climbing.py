@@ -16,8 +16,9 @@ from evogi.kernels.lanes import LANES, select
 from evogi.kernels.losses import Loss
 from evogi.kernels.random import cauchy, uniform
 from evogi.kernels.views import View, shared, tile, view
-from evogi.learners.base import ISLANDS, Learner, State, Turn
+from evogi.learners.base import FRACTIONS, ISLANDS, Learner, State, Turn
 from evogi.learners.lesson import Lesson
+from evogi.models.architecture import Architecture
 from evogi.samples.tape import UNSCORED, Tape
 
 # Rows of the tile in which a generation's results are handed from lanes to scalar code.
@@ -121,6 +122,9 @@ class Climber(Learner):
         if self.min_scale > self.max_scale:
             raise ValueError(f"min_scale ({self.min_scale}) must not be above max_scale ({self.max_scale})")
         return self
+
+    def refusal(self, architecture: Architecture) -> str | None:
+        return FRACTIONS if architecture.model.integer else None
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
         return {"champion": weights.astype(np.float32)}

@@ -19,7 +19,7 @@ from evogi.kernels.losses import Loss
 from evogi.kernels.random import normal
 from evogi.kernels.views import shared, tile, view
 from evogi.learners import Learner, Lesson, State, Turn
-from evogi.learners.base import GAIN, ISLANDS, PATIENCE
+from evogi.learners.base import FRACTIONS, GAIN, ISLANDS, PATIENCE
 from evogi.models.architecture import Architecture
 from evogi.samples.tape import Tape
 
@@ -166,7 +166,7 @@ class MaEs(Learner):
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
             return f"it keeps a full matrix, for up to {MAX_WEIGHTS:,} weights, and there are {architecture.size:,}"
-        return None
+        return FRACTIONS if architecture.model.integer else None
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
         matrix = np.eye(lesson.size, dtype=np.float32)
