@@ -7,7 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "evogi.api": ("run", "resume", "load", "problem"),
+    "evogi.api": ("run", "infer", "resume", "load", "problem"),
+    "evogi.estimator": ("DfaClassifier",),
     "evogi.sweeps.conduct": ("sweep", "resume_sweep"),
     "evogi.reports": ("report",),
     "evogi.errors": ("EvogiError", "InputError"),
@@ -16,6 +17,7 @@ _HOMES = {
     "evogi.models": ("Model",),
     "evogi.learners": ("Learner", "AskTell", "Turn"),
     "evogi.extractors": ("Extractor",),
+    "evogi.inference": ("Inference",),
     "evogi.samples": ("Sample",),
     "evogi.kernels.random": ("generator",),
 }
@@ -23,14 +25,17 @@ _HOMES = {
 __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
+    from evogi.api import infer as infer
     from evogi.api import load as load
     from evogi.api import problem as problem
     from evogi.api import resume as resume
     from evogi.api import run as run
     from evogi.errors import EvogiError as EvogiError
     from evogi.errors import InputError as InputError
+    from evogi.estimator import DfaClassifier as DfaClassifier
     from evogi.extractors import Extractor as Extractor
     from evogi.hookspecs import hookimpl as hookimpl
+    from evogi.inference import Inference as Inference
     from evogi.kernels.random import generator as generator
     from evogi.learners import AskTell as AskTell
     from evogi.learners import Learner as Learner

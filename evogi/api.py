@@ -1,12 +1,15 @@
 """The Python interface. Options are laid out as in a TOML file; `plugins` are files, modules or objects with hooks."""
 
+import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evogi.engine.config import AlphabetOf, Config, resolve, task_alphabet
+from evogi.engine.config import AlphabetOf, Config, Settings, resolve, task_alphabet
+from evogi.engine.inferred import Inferred
 from evogi.engine.interruption import catching_signals
 from evogi.engine.problem import Problem
 from evogi.engine.saved import Run
@@ -14,12 +17,19 @@ from evogi.engine.session import Session
 from evogi.errors import InputError, suggestion
 from evogi.options import Table
 from evogi.registry import Registry
+from evogi.samples.readers import Reading
+from evogi.samples.writing import json_lines
 from evogi.store.checkpoint import LATEST, PREVIOUS
+from evogi.store.files import write_bytes
 from evogi.store.folder import CONFIG, check_unused, locked, make_folder, read_config, write_config
 from evogi.store.journal import logging_to
 from evogi.store.recipes import read_options
 from evogi.store.result import RESULT, Result, read_result
 from evogi.tables import nest, overlay
+
+SAMPLE = "sample.jsonl"
+_FILE_KEYS = (*Reading.model_fields, "test_path")
+"""Options of task=file that `infer` takes without the prefix."""
 
 
 def run(recipe: str | Path | None = None, /, *, plugins: Iterable[object] = (), **options: Any) -> Result:
@@ -30,12 +40,45 @@ def run(recipe: str | Path | None = None, /, *, plugins: Iterable[object] = (), 
     if out is not None:
         check_unused(Path(out))
     session = Session(config, registry, initial_weights(config, registry))
-    folder = make_folder(out, f"{config.task.name}-{config.learner.name}")
-    with catching_signals() as interrupted, locked(folder):
+    folder = make_folder(out, f"{config.task.name}-{'infer' if config.inference else config.learner.name}")
+    with locked(folder):
         check_unused(folder)  # Another process may have got there first.
-        write_config(folder, config.table())
-        with logging_to(folder):
-            return session.conduct(folder, interrupted)
+        return _begin(session, folder)
+
+
+def infer(
+    strings: Iterable[Any] | str | os.PathLike,
+    /,
+    labels: Iterable[Any] | None = None,
+    *,
+    plugins: Iterable[object] = (),
+    **options: Any,
+) -> Inferred:
+    """Find a DFA in a new run folder, for a sample file or for strings and their labels.
+
+    A string is text or a sequence of tokens. Without labels, every string is accepted.
+    """
+    if isinstance(strings, str | os.PathLike):
+        if labels is not None:
+            raise InputError("Labels go with a list of strings. One string alone is taken for the path of a file.")
+        return Inferred(**dict(run(plugins=plugins, **_inferring(strings, options))))
+    content, registry = json_lines(strings, labels), Registry(plugins)
+    out = Settings.parse({"out": nest(options).get("out")}).out
+    if out is not None:
+        check_unused(Path(out))
+    existed, folder = out is not None and Path(out).exists(), make_folder(out, "file-infer")
+    with locked(folder):
+        check_unused(folder)
+        write_bytes(folder / SAMPLE, content)  # A resume reads it again.
+        try:
+            config = configure(_inferring(folder / SAMPLE, options), registry)
+            session = Session(config, registry, initial_weights(config, registry))
+        except InputError:
+            (folder / SAMPLE).unlink()
+            if not existed:
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return Inferred(**dict(_begin(session, folder)))
 
 
 def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: Any) -> Result:
@@ -95,6 +138,20 @@ def initial_weights(config: Config, registry: Registry) -> np.ndarray | None:
     return network.flat
 
 
+def _begin(session: Session, folder: Path) -> Result:
+    with catching_signals() as interrupted:
+        write_config(folder, session.config.table())
+        with logging_to(folder):
+            return session.conduct(folder, interrupted)
+
+
+def _inferring(path: str | os.PathLike, options: Table) -> Table:
+    table = nest({f"task.{key}" if key in _FILE_KEYS else key: value for key, value in options.items()})
+    if {"name", "path"} & set(table.get("task", {})):
+        raise InputError("infer learns from its own strings. For another task: evogi run task=NAME inference=shortest")
+    return overlay({"task": {"name": "file", "path": path}, "inference": "shortest"}, table)
+
+
 def _amend(folder: Path, changes: Table, registry: Registry) -> Config:
     saved = read_config(folder)
     try:
@@ -103,6 +160,7 @@ def _amend(folder: Path, changes: Table, registry: Registry) -> Config:
         raise InputError(f"{folder / CONFIG}: {error}") from None
     allowed = ["threads", "budget.seconds", "budget.steps", "checkpoint.seconds"]
     allowed += [f"task.{option}" for option in before.task.raisable]
+    allowed += [f"inference.{option}" for option in before.inference.raisable] if before.inference else []
     for group, value in changes.items():
         for key in [f"{group}.{option}" for option in value] if isinstance(value, dict) else [group]:
             if key not in allowed:

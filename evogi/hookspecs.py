@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from evogi.engine.config import Config
     from evogi.engine.search import Progress
     from evogi.extractors import Extractor
+    from evogi.inference import Inference
     from evogi.learners import Learner
     from evogi.models import Model
     from evogi.store.result import Result
@@ -37,6 +38,11 @@ def evogi_learners() -> "Iterable[type[Learner]]":
 @hookspec
 def evogi_extractors() -> "Iterable[type[Extractor]]":
     """Return the extractor classes that this plugin adds."""
+
+
+@hookspec
+def evogi_inferences() -> "Iterable[type[Inference]]":
+    """Return the classes that this plugin adds for `evogi infer` to search with."""
 
 
 @hookspec

@@ -18,12 +18,13 @@ import pluggy
 from evogi import hookspecs
 from evogi.errors import EvogiError, InputError, suggestion
 from evogi.extractors import Extractor
+from evogi.inference import Inference
 from evogi.learners import Learner
 from evogi.models import Model
 from evogi.options import Plugin
 from evogi.tasks import Task
 
-KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Extractor)
+KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Extractor, Inference)
 
 Kind = TypeVar("Kind", bound=Plugin)
 

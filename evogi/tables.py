@@ -6,7 +6,7 @@ from typing import Any
 
 from evogi.errors import InputError
 
-PARTS = ("task", "model", "learner", "extractor")
+PARTS = ("task", "model", "learner", "extractor", "inference")
 
 
 def from_words(words: Iterable[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evogi.cli import evaluate, extract, listing, report, sweep, train
+from evogi.cli import evaluate, extract, infer, listing, report, sweep, train
 from evogi.errors import EvogiError, InputError, printable
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(train.run)
+app.command("infer")(infer.infer)
 app.command("resume")(train.resume)
 app.command("sweep")(sweep.sweep)
 app.command("eval")(evaluate.evaluate)
@@ -39,7 +40,10 @@ def _show_version(wanted: bool) -> None:
 def _overview(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Learn formal languages with small recurrent networks. Start with: evogi run task=anbncn"""
+    """Learn formal languages with small recurrent networks.
+
+    Start with: evogi run task=anbncn, or evogi infer FILE
+    """
 
 
 class _Warnings(logging.Handler):

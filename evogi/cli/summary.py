@@ -7,6 +7,7 @@ from typing import Any
 
 from evogi.automata import load_acceptor
 from evogi.engine.extraction import AUTOMATON
+from evogi.engine.inferred import Inferred
 from evogi.errors import printable
 from evogi.store.folder import read_config
 from evogi.store.result import OUTCOMES, Result
@@ -15,6 +16,15 @@ from evogi.tables import nest
 
 def print_summary(result: Result, plugins: list[Path]) -> None:
     options = nest(read_config(result.folder))
+    inferred = "verdict" in result.metrics and "inference" in options
+    lines = [str(Inferred(**dict(result)))] if inferred else _training(result, options)
+    steps = _after_inference(result, options) if inferred else _next(result, options)
+    loaded = "".join(f" --plugin {shlex.quote(str(plugin))}" for plugin in plugins)
+    lines += [f"Saved in {result.folder}", "Try next:", *(f"  evogi {step}{loaded}" for step in steps)]
+    print(printable("\n".join(lines)))
+
+
+def _training(result: Result, options: Mapping[str, Any]) -> list[str]:
     parts = " ".join(f"{key}={options.get(key, {}).get('name')}" for key in ("task", "model", "learner"))
     stage = f"stage {result.stage} of {result.final_stage} passed, " if result.final_stage > 1 else ""
     lines = [
@@ -26,14 +36,23 @@ def print_summary(result: Result, plugins: list[Path]) -> None:
         lines.append(result.description)
     if (automaton := result.folder / AUTOMATON).exists():
         lines.append(load_acceptor(automaton).describe())
-    loaded = "".join(f" --plugin {shlex.quote(str(plugin))}" for plugin in plugins)
-    lines += [f"Saved in {result.folder}", "Try next:", *(f"  evogi {step}{loaded}" for step in _next(result, options))]
-    print(printable("\n".join(lines)))
+    return lines
 
 
 def figures(metrics: Mapping[str, Any]) -> Iterator[str]:
     for name, value in metrics.items():
         yield f"  {name}: {round(value, 6) if isinstance(value, float) else value}"
+
+
+def _after_inference(result: Result, options: Mapping[str, Any]) -> Iterator[str]:
+    folder = shlex.quote(str(result.folder))
+    if result.stop != "stalled":
+        yield from _next(result, options)
+    else:
+        patience = 4 * max(1, options["inference"].get("patience", 0))
+        yield f"resume {folder} inference.patience={patience} budget.seconds={max(60, 4 * result.seconds):.0f}"
+        yield f"predict {folder} STRING..."
+    yield f"report {folder}"
 
 
 def _next(result: Result, options: Mapping[str, Any]) -> Iterator[str]:

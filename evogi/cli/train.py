@@ -32,8 +32,8 @@ def run(words: Words = None, plugins: Plugins = None) -> None:
 def resume(folder: Folder, words: Words = None, plugins: Plugins = None) -> None:
     """Go on from a run's last checkpoint, or finish a sweep.
 
-    It takes budget.seconds and budget.steps (totals for a run); for a run, task.depth and threads; and for a sweep,
-    workers and cluster.
+    It takes budget.seconds and budget.steps (totals for a run); for a run, task.depth, inference.patience and
+    threads; and for a sweep, workers and cluster.
     """
     from evogi import api
     from evogi.store.folder import SWEEP

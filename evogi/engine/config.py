@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from evogi.engine.problem import Problem
 from evogi.errors import InputError, suggestion
 from evogi.extractors import Extractor
+from evogi.inference import Inference
 from evogi.kernels.losses import LossName
 from evogi.kernels.threads import usable_cores
 from evogi.learners import Learner
@@ -16,11 +17,13 @@ from evogi.models import Model
 from evogi.models.architecture import Architecture
 from evogi.options import Choice, Options, Plugin, Table
 from evogi.registry import KINDS, Registry
+from evogi.samples.presentation import Classification, Prediction
 from evogi.store.files import check_format
 from evogi.tables import PARTS, nest, overlay
 from evogi.tasks import Task
 
 CONFIG_FORMAT = 1
+MAX_INFERRED_SYMBOLS = 4096
 FALLBACKS: Table = {"task": "anbncn", "model": "srn", "learner": "hillclimb", "budget": {"seconds": 60}}
 
 Part = TypeVar("Part", bound=Plugin)
@@ -62,6 +65,8 @@ class Config:
     settings: Settings
     budget: Budget
     checkpoint: Checkpointing
+    inference: Inference | None = None
+    """If there is one, the run looks for a DFA, and networks are one of its means."""
 
     @property
     def model(self) -> Model:
@@ -90,6 +95,10 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     seed = Settings.parse(_only(given, Settings.model_fields)).seed
     task = _task(given, registry)
     presentation, alphabet = task.presentation(), alphabet_of(task, seed)
+    model, learner = (given.get(key, {}).get("name") for key in ("model", "learner"))
+    inference = build(Inference, given["inference"], registry) if "inference" in given else None
+    if inference:
+        given = overlay(_for_inference(inference, task, Choice(presentation, len(alphabet), model, learner)), given)
 
     def with_defaults(model: str | None, learner: str | None) -> dict[str, Any]:
         return _fill(given, task, Choice(presentation, len(alphabet), model, learner), registry)
@@ -109,6 +118,10 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
         raise InputError(f"model={model} cannot be used on task={task.name}: {reason}. {able}")
     if learner is None and build(Learner, {"name": options["learner"]["name"]}, registry).refusal(architecture):
         options = with_defaults(model, FALLBACKS["learner"])
+    choice = Choice(presentation, len(alphabet), model, options["learner"]["name"])
+    if adapted := task.adapted(choice, options.get("loss", Settings.model_fields["loss"].default)):
+        task = _task(overlay({"task": {"name": task.name, **adapted}}, given), registry)
+        architecture = Architecture(architecture.model, task.presentation(), alphabet)
 
     return Config(
         task,
@@ -118,6 +131,7 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
         Settings.parse(_only(options, Settings.model_fields)),
         Budget.parse(options["budget"], "budget."),
         Checkpointing.parse(options.get("checkpoint", {}), "checkpoint."),
+        inference,
     )
 
 
@@ -145,6 +159,18 @@ def _task(given: Table, registry: Registry) -> Task:
     options = overlay({"task": FALLBACKS["task"]}, given)["task"]
     model, extractor = (given.get(key, {}).get("name") for key in ("model", "extractor"))
     return build(Task, {**registry.get(Task, options["name"]).suiting(model, extractor), **options}, registry)
+
+
+def _for_inference(inference: Inference, task: Task, choice: Choice) -> Table:
+    """Its defaults, if it can be used."""
+    if not isinstance(choice.presentation, Classification | Prediction):
+        raise InputError(f"inference={inference.name} finds DFAs, and task={task.name} does not ask for one.")
+    if choice.symbols > MAX_INFERRED_SYMBOLS:
+        raise InputError(
+            f"The sample has {choice.symbols:,} different symbols, and the limit for inference is "
+            f"{MAX_INFERRED_SYMBOLS:,}. If its strings were split wrongly, give separator=."
+        )
+    return inference.defaults(choice)
 
 
 def _able(names: Iterable[str], refusal: Callable[[str], str | None]) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 
 from evogi.engine.island import Island, Tally
 from evogi.engine.problem import Problem
+from evogi.inference import Candidate
 from evogi.kernels.threads import spread
 from evogi.learners.base import Learner
 from evogi.models.network import Network
@@ -39,6 +40,8 @@ class Progress:
     loss: float
     """The best network's float64 loss on the stage after `stage`."""
     restarts: int
+    leader: Candidate | None = None
+    """In a search for a DFA, the best so far. `loss` is then its description length in bits."""
 
 
 class Search:
@@ -75,8 +78,8 @@ class Search:
         best, restarts = self.leader.tally, sum(island.tally.restarts for island in self.islands)
         return Progress(self.steps, seconds, best.best_passed, self.problem.stages[-1], best.best_loss, restarts)
 
-    def advance(self, pause: Callable[[], bool]) -> None:
-        """Bring every island to the next meeting, unless `pause()` holds first."""
+    def advance(self, pause: Callable[[], bool], halt: Callable[[], bool] = bool) -> None:
+        """Bring every island to the next meeting, unless `pause()` or `halt()` holds first."""
         allowance = max(1, _WORK_PER_TURN // self.problem.size)
         if not self.under_way:
             reached = max(self.meeting, min(island.tally.steps for island in self.islands if island.active))
@@ -89,7 +92,7 @@ class Search:
         def travel(island: Island) -> None:
             while behind(island):
                 island.take_turn(self.meeting, allowance)
-                if pause():
+                if pause() or halt():
                     return
 
         spread(travel, self.islands, self.problem.threads if self.learner.compiled else 1)

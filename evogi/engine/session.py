@@ -9,7 +9,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evogi.engine.config import Config
+from evogi.engine.contest import Contest
 from evogi.engine.extraction import extract_into
+from evogi.engine.findings import conclude
 from evogi.engine.interruption import Interrupted
 from evogi.engine.search import Search
 from evogi.errors import InputError
@@ -29,7 +31,11 @@ class Session:
 
     def __init__(self, config: Config, registry: Registry, weights: np.ndarray | None = None) -> None:
         self.config, self.registry = config, registry
-        self.search = Search(config.problem(), config.learner, weights)
+        self.search = (
+            Contest(config, config.inference, weights)
+            if config.inference
+            else Search(config.problem(), config.learner, weights)
+        )
         self._identity = self._identify()
         self._seconds_before = 0.0
 
@@ -52,7 +58,7 @@ class Session:
         self._save(folder, self._seconds_before)
         self.registry.tell("evogi_started", config=self.config, folder=folder, history=list(self.search.history))
         # What BLAS computes depends on how many threads it uses.
-        with nullcontext() if self.config.learner.compiled else threadpool_limits(1):
+        with nullcontext() if self.config.learner.compiled and not self.config.inference else threadpool_limits(1):
             stop, seconds = self._search(folder, interrupted)
         self._save(folder, seconds)
         result = self._conclude(folder, stop, seconds)
@@ -87,7 +93,7 @@ class Session:
             for stop in filter(reasons.__getitem__, reasons):
                 return stop, seconds()
             rows = len(search.history)
-            search.advance(pause=lambda: interrupted.is_set() or out_of_time() or checkpoint_due())
+            search.advance(pause=checkpoint_due, halt=lambda: interrupted.is_set() or out_of_time())
             self._announce(rows, seconds())
             if checkpoint_due():
                 self._save(folder, seconds())
@@ -110,7 +116,9 @@ class Session:
         task, extractor, seed = self.config.task, self.config.extractor, self.config.settings.seed
         network, progress = self.search.best(), self.search.progress(seconds)
         metrics = task.metrics(network, seed)
-        if extractor and stop != "interrupted":
+        if isinstance(self.search, Contest):
+            metrics = conclude(folder, self.search) | metrics
+        elif extractor and stop != "interrupted":
             metrics |= extract_into(folder, extractor, network, task, seed)
         return Result(
             folder=folder,
@@ -128,10 +136,12 @@ class Session:
     def _identify(self) -> dict[str, object]:
         """What a checkpoint is good for: all that steers the search, but for what `resume` may change."""
         config, problem = self.config, self.search.problem
-        free = (*config.task.raisable, *FILE_OPTIONS, *PRIOR_OPTIONS)  # A file may move, as it does on a cluster.
+        free = (*FILE_OPTIONS, *PRIOR_OPTIONS)  # A file may move, as it does on a cluster.
         identity: dict[str, object] = {"seed": problem.seed, "loss": problem.loss_name}
-        for part in (config.task, config.model, config.learner):
-            options = {key: value for key, value in part.model_dump(mode="json").items() if key not in free}
+        inferring = (config.inference, config.extractor) if config.inference else ()
+        for part in filter(None, (config.task, config.model, config.learner, *inferring)):
+            changeable = (*free, *getattr(part, "raisable", ()))
+            options = {key: value for key, value in part.model_dump(mode="json").items() if key not in changeable}
             identity |= {part.kind: part.name} | {f"{part.kind}.{key}": value for key, value in options.items()}
         if not config.task.raisable:  # Such a task may read its strings from a file, which may have changed.
             tape = problem.lesson(problem.stages[0]).tape

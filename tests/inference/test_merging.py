@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from evogi.automata.dfa import Dfa
+from evogi.inference import Work
 from evogi.samples.sample import Sample
 from evogi_plugins.inference.edsm import merge_states
 from evogi_plugins.inference.smallest import MAX_LISTED, smallest_consistent
-from evogi_plugins.inference.work import Work
 
 PLENTY = 10**9
 

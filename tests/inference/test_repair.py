@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from evogi.automata.dfa import Dfa
+from evogi.inference import Work
 from evogi.samples.sample import Sample
 from evogi_plugins.inference import drafts
 from evogi_plugins.inference.description import AUTOMATON_PRICE, description_length
@@ -9,7 +10,6 @@ from evogi_plugins.inference.edsm import merge_states
 from evogi_plugins.inference.evidence import evidence_of, prefix_tree
 from evogi_plugins.inference.redirect import ENTRY, EXCEPTIONS, FREQUENCIES, ODDS, Objective, redirect
 from evogi_plugins.inference.repair import repair
-from evogi_plugins.inference.work import Work
 
 FOUR_RUNS = Dfa.from_regex("0*1*0*1*")
 REBER = Dfa.from_regex("B(TS*X(XT*VP)*(S|XT*VV)|PT*V(V|P(XT*VP)*(S|XT*VV)))E")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.kernels.compile import kernel
+from evogi.kernels.compile import kernel, routine
 from evogi.samples.sample import POSITIVE, Sample
 from evogi_plugins.inference.codes import automaton_bits, choice_bits, exception_bits
 from evogi_plugins.inference.evidence import Evidence, evidence_of
@@ -24,10 +24,10 @@ def description_length(dfa: Dfa, sample: Sample) -> float:
     return total_bits(dfa.over(sample.alphabet).minimised(), evidence_of(sample))
 
 
-def total_bits(dfa: Dfa, evidence: Evidence) -> float:
+def total_bits(dfa: Dfa, evidence: Evidence, price: float = AUTOMATON_PRICE) -> float:
     """`description_length` for a DFA that is minimal and has the alphabet of the evidence."""
     sample_bits = _string_bits if evidence.positives_only else _label_bits
-    return AUTOMATON_PRICE * _automaton_bits(dfa.transitions.copy(), dfa.start) + sample_bits(dfa, evidence)
+    return price * _automaton_bits(dfa.transitions.copy(), dfa.start) + sample_bits(dfa, evidence)
 
 
 def _label_bits(dfa: Dfa, evidence: Evidence) -> float:
@@ -69,6 +69,12 @@ def _count(
 
 @kernel
 def _automaton_bits(table: np.ndarray, start: int) -> float:
+    return _as_repair_calls_it(table, start)
+
+
+@routine
+def _as_repair_calls_it(table: np.ndarray, start: int) -> float:
+    """Numba compiles a function once for kernels that call it and once more for routines, and this one is large."""
     return automaton_bits(table, start)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.kernels.compile import inline, routine
+from evogi.kernels.compile import inline
 from evogi_plugins.inference.evidence import Evidence, prefix_tree
 
 NOTHING = -1
@@ -49,7 +49,7 @@ def forest_of(evidence: Evidence) -> Forest:
     return Forest(cells.ravel(), width, np.zeros(nodes, np.int32), rank, trail, pending, np.array([0, cells.size]))
 
 
-@routine
+@inline
 def merge(forest: Forest, arc: int, red: int) -> int:
     """Fold the blue node at the end of `arc` into `red`. Return the number of labels that agree, or CONFLICT."""
     cells, width, pending = forest.cells, forest.width, forest.pending

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.inference import Work
 from evogi.samples.sample import Sample
 from evogi_plugins.inference import drafts
 from evogi_plugins.inference.description import AUTOMATON_PRICE, total_bits, traffic
 from evogi_plugins.inference.evidence import Evidence, evidence_of, prefix_tree
 from evogi_plugins.inference.redirect import EXCEPTIONS, FREQUENCIES, ODDS, Objective
 from evogi_plugins.inference.search import Search
-from evogi_plugins.inference.work import Work
 
 _SYMBOLS_SEARCHED = (60_000, 400_000, 2_500_000)
 """A large sample is searched in random parts of these sizes in turn, and only selection sees all of it."""
@@ -37,7 +37,7 @@ def repair(dfa: Dfa, sample: Sample, work: Work, seed: int = 0, patience: int = 
     for stage, share in enumerate(shares):
         if not work.left:
             break
-        part, allowance = evidence.thinned(share, rng), Work(work.left // (len(shares) - stage))
+        part, allowance = evidence.thinned(share, rng), Work(work.left // (len(shares) - stage), halt=work.halt)
         found = _iterated(best, part, allowance, rng, patience if stage == 0 else min(patience, 1))
         work.spent += allowance.spent
         best = found if share == 1 or found == best else min(best, found, key=score)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evogi.inference import Work
 from evogi_plugins.inference import drafts
 from evogi_plugins.inference.evidence import PrefixTree
 from evogi_plugins.inference.redirect import ANY, SPECIAL_STATES, Objective, redirect
-from evogi_plugins.inference.work import Work
 
 _CALL = 60_000
 """The work charged for the Python around one call of the kernel."""

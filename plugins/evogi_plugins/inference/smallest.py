@@ -11,6 +11,7 @@ from itertools import islice, product
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.inference import Work
 from evogi.kernels.compile import inline, kernel
 from evogi.samples.sample import Sample
 from evogi_plugins.inference import folding
@@ -18,7 +19,6 @@ from evogi_plugins.inference.description import total_bits
 from evogi_plugins.inference.evidence import evidence_of
 from evogi_plugins.inference.folding import CONFLICT, NOTHING, TRAIL, WORK, Forest
 from evogi_plugins.inference.integers import int64
-from evogi_plugins.inference.work import Work
 
 MAX_CELLS = 1_000_000
 """Symbols in the sample times symbols in the alphabet."""

@@ -1,0 +1,28 @@
+"""`evogi infer`."""
+
+from typing import Annotated
+
+import typer
+
+from evogi.cli.arguments import Plugins, Words, own_keys_refused
+from evogi.cli.train import watch
+from evogi.errors import InputError
+from evogi.tables import from_words
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="Labelled strings, or accepted ones.", show_default=False)]
+
+
+def infer(file: File, words: Words = None, plugins: Plugins = None) -> None:
+    """Find a DFA for the strings in a file, draw it, and say how far to trust it.
+
+    The file's format is recognised. Options: format=, separator=, negatives=FILE, test_path=FILE, seed=, out=,
+    budget.seconds= (60), and those that `evogi list shortest` describes.
+
+    evogi infer sample.csv budget.seconds=20
+    """
+    from evogi import api
+
+    options = own_keys_refused(from_words(words or []))
+    if "labels" in options:
+        raise InputError("Unknown option 'labels'. Did you mean 'label_column'?")
+    watch(lambda watchers: api.infer(file, plugins=watchers, **options), plugins or [])

@@ -1,0 +1,103 @@
+"""The inference protocol: how `evogi infer` looks for DFAs, and which it prefers."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from pydantic import Field
+
+from evogi.automata.dfa import Dfa
+from evogi.options import Choice, Plugin, Table
+from evogi.samples.sample import Sample
+
+
+@dataclass
+class Work:
+    """A budget that is counted, not timed, so that a search repeats exactly.
+
+    Searches add to `spent` and stop soon after nothing is `left`. A unit is about one transition of a DFA.
+    """
+
+    limit: int
+    spent: int = 0
+    halt: Callable[[], bool] = field(default=bool, compare=False)
+    """Once this holds, nothing is left. What the search then returns is thrown away."""
+
+    @property
+    def left(self) -> int:
+        """What remains, as an integer that a kernel can take."""
+        return 0 if self.halt() else int(min(max(self.limit - self.spent, 0), 2**62))
+
+
+class Find(NamedTuple):
+    dfa: Dfa
+    """Minimal, and over the sample's alphabet."""
+    smallest: int = 0
+    """If no smaller DFA fits every label, as is proved: how many languages of this size were found to fit."""
+
+
+class Candidate(NamedTuple):
+    dfa: Dfa
+    smallest: int
+    bits: float
+    errors: int
+    """The different strings whose label it does not give. Of a string's copies, the majority counts."""
+    methods: tuple[str, ...]
+    """One entry for each search that has found it, in order."""
+
+
+class Inference(Plugin):
+    """Searches for a DFA, and a score for them. The engine adds networks, holds strings out, and stops and resumes.
+
+    Every method may depend on its arguments alone, and may be called from several threads at once.
+    """
+
+    kind: ClassVar[str] = "inference"
+    raisable: ClassVar[tuple[str, ...]] = ("patience",)
+    """Options that only decide when to stop, and that `resume` may therefore change."""
+
+    holdout: float = Field(
+        0.2, ge=0, le=0.5, description="The share of the strings that a second search goes without, to be scored on."
+    )
+    patience: int = Field(
+        8,
+        ge=0,
+        le=10**9,
+        description="Stop after this many rounds without a gain. It is divided by 4 if the automaton fits every "
+        "label, and by 4 if several searches have found it.",
+    )
+    networks: bool = Field(True, description="Train networks, and take candidates from them.")
+
+    @abstractmethod
+    def guess(self, sample: Sample) -> Dfa:
+        """The best DFA of one state, which is what there is to beat."""
+
+    @abstractmethod
+    def score(self, dfa: Dfa, sample: Sample) -> tuple[float, int]:
+        """The `bits` and `errors` of a candidate. Fewer bits are better."""
+
+    @abstractmethod
+    def saving(self, dfa: Dfa, sample: Sample) -> float:
+        """The bits that it saves over the guess, counted so that k are saved by luck about once in 2ᵏ samples."""
+
+    @abstractmethod
+    def methods(self, sample: Sample, round: int) -> Mapping[str, float]:
+        """The searches to make in a round, from 0, each with a factor on the round's work."""
+
+    @abstractmethod
+    def search(self, method: str, sample: Sample, work: Work, round: int, seed: int) -> Find | None:
+        """Make one of them."""
+
+    @abstractmethod
+    def repair(self, dfa: Dfa, sample: Sample, work: Work, seed: int, *, thorough: bool) -> Dfa:
+        """A minimal DFA near `dfa` that scores no worse. Unless `thorough`, the first that cannot be bettered."""
+
+    def choose(self, candidates: Sequence[Candidate], sample: Sample) -> Candidate:
+        """The one to report. They come with the fewest bits first."""
+        return candidates[0]
+
+    @classmethod
+    def defaults(cls, choice: Choice) -> Table:
+        """The model, learner, extractor and budget that suit it, laid out as in a recipe. They outrank the task's."""
+        return {}

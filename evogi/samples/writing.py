@@ -1,0 +1,36 @@
+"""Strings that a program holds, as a sample file."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from evogi.errors import InputError
+
+
+def json_lines(strings: Iterable[Any], labels: Iterable[Any] | None) -> bytes:
+    """JSON Lines for strings of characters or of tokens. The reader of that format checks them."""
+    if not isinstance(strings, Iterable) or not isinstance(labels, Iterable | None):
+        raise InputError("Give a list of strings and, unless all are accepted, a list with a label for each.")
+    rows = [plain_string(string) for string in strings]
+    marks = [True] * len(rows) if labels is None else [_plain(label) for label in labels]
+    if len(rows) != len(marks) or not rows:
+        raise InputError(f"There are {len(rows):,} strings and {len(marks):,} labels. One of each is the least.")
+    entries = ({"string": string, "label": label} for string, label in zip(rows, marks, strict=True))
+    return "".join(json.dumps(entry, default=str) + "\n" for entry in entries).encode()
+
+
+def plain_string(string: Any) -> str | list[str]:
+    """Text as it is, and a sequence of words or whole numbers as a list of tokens."""
+    if isinstance(string, str):
+        return str(string)
+    if isinstance(string, Sequence | np.ndarray) and not isinstance(string, bytes):
+        tokens = [_plain(token) for token in string]
+        if all(isinstance(token, str | int) for token in tokens):
+            return list(map(str, tokens))
+    raise InputError(f"A string is text, or a sequence of words or whole numbers, and not {repr(string)[:80]}.")
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
