@@ -16,6 +16,8 @@ class Extractor(Plugin):
     kind: ClassVar[str] = "extractor"
     priority: ClassVar[int] = 0
     """Of the extractors that can read a network, `evogi extract` takes the one with the highest."""
+    reads: ClassVar[str | None] = None
+    """The only model that it can read, if there is just one. A run that names no model then trains that one."""
 
     @abstractmethod
     def extract(self, network: Network, sample: Sample, seed: int) -> Acceptor:

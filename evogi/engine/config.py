@@ -92,6 +92,8 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     given = nest(table)
     check_format("The configuration", given.pop("format", CONFIG_FORMAT), CONFIG_FORMAT)
     _check_keys(given, registry)
+    if "name" in given.get("extractor", {}) and (reads := registry.get(Extractor, given["extractor"]["name"]).reads):
+        given["model"] = {"name": reads, **given.get("model", {})}
     seed = Settings.parse(_only(given, Settings.model_fields)).seed
     task = _task(given, registry)
     presentation, alphabet = task.presentation(), alphabet_of(task, seed)
@@ -119,7 +121,8 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     if learner is None and build(Learner, {"name": options["learner"]["name"]}, registry).refusal(architecture):
         options = with_defaults(model, FALLBACKS["learner"])
     choice = Choice(presentation, len(alphabet), model, options["learner"]["name"])
-    if adapted := task.adapted(choice, options.get("loss", Settings.model_fields["loss"].default)):
+    loss = options.get("loss", Settings.model_fields["loss"].default)
+    if not inference and (adapted := task.adapted(choice, loss)):
         task = _task(overlay({"task": {"name": task.name, **adapted}}, given), registry)
         architecture = Architecture(architecture.model, task.presentation(), alphabet)
 

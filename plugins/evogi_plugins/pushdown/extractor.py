@@ -28,6 +28,7 @@ class PdaExtractor(Extractor):
     """
 
     name = "pda"
+    reads = "nnpda"
     clustering: Literal["round", "partition", "kmeans", "all"] = Field(
         "all", description="How units become states: rounded to 0 or 1, by a regular partition, or by k-means."
     )
