@@ -27,8 +27,9 @@ class Counting(Task):
     raisable = ("depth",)
     letters: ClassVar[str]
     free_runs: ClassVar[int] = 1
+    default_model: ClassVar[str] = "srn"
     hidden: ClassVar[int] = 3
-    """How many units the default network has."""
+    """How many units the default `srn` has."""
     horizons: ClassVar[tuple[int, ...]] = (32, 128, 512, MAX_DEPTH)
     """How far `depth_of` looks, in turn."""
 
@@ -94,7 +95,14 @@ class Counting(Task):
                 return int(depths[right.argmin()]) - 1
         return self.horizons[-1]
 
+    @classmethod
+    def suiting(cls, model: str | None, extractor: str | None) -> Table:
+        return {"framing": "marked"} if (model or cls.default_model) == "counter" else {}
+
     def defaults(self, choice: Choice) -> Table:
+        unopposed = choice.model in (None, "counter") and choice.learner in (None, "mdl")
+        if self.default_model == "counter" and self.framing == "marked" and unopposed:
+            return {"model": "counter"}
         model = {"name": "srn", "hidden": self.hidden, "init_scale": 0.2}
         return {"model": model, "learner": "juggle", "loss": "margin"}
 
@@ -115,7 +123,8 @@ class Anbn(Counting):
 
     @classmethod
     def suiting(cls, model: str | None, extractor: str | None) -> Table:
-        return {"framing": "classified"} if model in ("nnpda", "demons") or extractor in ("pda", "rules") else {}
+        stacked = model in ("nnpda", "demons") or extractor in ("pda", "rules")
+        return {"framing": "classified"} if stacked else super().suiting(model, extractor)
 
     @classmethod
     def parse(cls, table: Table, prefix: str = "", owner: str = "") -> Any:
@@ -132,18 +141,26 @@ class Anbncn(Counting):
 
 
 class Anbncndn(Counting):
-    """aⁿbⁿcⁿdⁿ, a context-sensitive language."""
+    """aⁿbⁿcⁿdⁿ, a context-sensitive language.
+
+    With no model named it takes model=counter and task.framing=marked.
+    """
 
     name = "anbncndn"
     letters = "abcd"
+    default_model = "counter"
     hidden = 6
 
 
 class Anb2n(Counting):
-    """aⁿb²ⁿ, a context-free language."""
+    """aⁿb²ⁿ, a context-free language.
+
+    With no model named it takes model=counter and task.framing=marked.
+    """
 
     name = "anb2n"
     letters = "ab"
+    default_model = "counter"
     hidden = 4
 
     def runs(self, n: np.ndarray) -> np.ndarray:
@@ -151,11 +168,15 @@ class Anb2n(Counting):
 
 
 class Anbmcnm(Counting):
-    """aⁿbᵐcⁿ⁺ᵐ, a context-free language. The depth of a string is n + m."""
+    """aⁿbᵐcⁿ⁺ᵐ, a context-free language. The depth of a string is n + m.
+
+    With no model named it takes model=counter and task.framing=marked.
+    """
 
     name = "anbmcnm"
     letters = "abc"
     free_runs = 2
+    default_model = "counter"
     hidden = 4
     horizons = (32, 128)  # The symbols up to a depth grow with its cube.
 

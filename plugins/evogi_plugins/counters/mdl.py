@@ -13,11 +13,13 @@ from evogi.learners.base import PATIENCE
 from evogi.models.architecture import Architecture
 from evogi.options import Choice, Table
 from evogi.samples.presentation import Marked
+from evogi.samples.tape import UNSCORED
 from evogi_plugins.counters.model import Counter
 from evogi_plugins.counters.moves import layout
 from evogi_plugins.counters.prefixes import prefixes
 from evogi_plugins.counters.tempering import FIGURES, HEED, Rule, net_bits, tempering_driver
 
+MAX_SYMBOLS = 100
 _LAXEST_BITS = 500.0
 """What blind guessing costs the chain that heeds the data least: about as much as two small nets."""
 _SHORTEST_TURN = 8
@@ -40,10 +42,10 @@ class Mdl(Learner):
     settle: int = Field(
         20_000, ge=0, le=10**12, description="Generations without a shorter description before a stage may be passed."
     )
-    data_weight: float = Field(1.0, ge=1e-6, le=1e6, description="How many times each training string counts.")
-    size_bits: float = Field(1.0, ge=1, le=100, description="Bits that a weight costs for each unit of its size.")
+    data_weight: float = Field(3.0, ge=1e-6, le=1e6, description="How many times each training string counts.")
+    size_bits: float = Field(3.0, ge=1, le=100, description="Bits that a weight costs for each unit of its size.")
     temperature: float = Field(
-        1.3, gt=0, le=100, description="A chain takes a change that costs it this many bits one time in two."
+        2.0, gt=0, le=100, description="A chain takes a change that costs it this many bits one time in two."
     )
     rewiring: float = Field(
         0.2, ge=0, le=1, description="The share of changes that replace a unit by a random up-and-down counter."
@@ -56,6 +58,7 @@ class Mdl(Learner):
         return self
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        prefixes(lesson.tape)  # Refuses too large a sample before the run begins.
         champion = weights.astype(np.float32)
         return {
             "champion": champion,
@@ -71,7 +74,7 @@ class Mdl(Learner):
         work, sizes = architecture.workspace(lesson.tape)
         chains, figures = tile(lesson.size), tile(FIGURES)
         chains[:] = state["chains"]
-        blind_bits = self.data_weight * max(1.0, tree.scored) * math.log2(at.symbols)
+        blind_bits = self._evidence(lesson) * math.log2(at.symbols)
         figures[HEED] = np.geomspace(1.0, min(1.0, _LAXEST_BITS / blind_bits), LANES)[state["rungs"]]
         tiles = (chains, tile(lesson.size), work, tile(tree.slots.max() + 1, at.units), figures)
         rule = Rule(self.data_weight / math.log(2), self.size_bits, self.temperature, self.rewiring)
@@ -90,16 +93,23 @@ class Mdl(Learner):
 
     def penalty(self, lesson: Lesson, weights: np.ndarray) -> float:
         """The net's own length, in nats for each scored step."""
-        scored = max(1.0, prefixes(lesson.tape).scored)
-        return float(net_bits(weights, self.size_bits)) * math.log(2) / (self.data_weight * scored)
+        return float(net_bits(weights, self.size_bits)) * math.log(2) / self._evidence(lesson)
+
+    def _evidence(self, lesson: Lesson) -> float:
+        """How many scored steps the data counts for."""
+        return self.data_weight * max(1, int(np.count_nonzero(lesson.tape.targets != UNSCORED)))
 
     def refusal(self, architecture: Architecture) -> str | None:
-        return None if isinstance(architecture.model, Counter) else "it searches the integer weights of model=counter"
+        if not isinstance(architecture.model, Counter):
+            return "it searches the integer weights of model=counter"
+        if len(architecture.alphabet) > MAX_SYMBOLS:
+            return f"it takes up to {MAX_SYMBOLS} symbols, and there are {len(architecture.alphabet):,}"
+        return None
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
         if isinstance(choice.presentation, Marked):
             # One string of each depth is little evidence, and every one of them has to be right.
-            options = {"data_weight": 100, "size_bits": 3, "settle": 4000, "patience": 5000}
+            options = {"data_weight": 100, "temperature": 1.3, "settle": 4000, "patience": 5000}
             return {"model": "counter", "learner": {"name": cls.name, **options}}
         return {"model": "counter", "learner": {"name": cls.name, "restarts": False}}

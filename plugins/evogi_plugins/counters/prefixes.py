@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evogi.errors import InputError
 from evogi.samples.tape import UNSCORED, Tape
+
+MAX_PREFIXES = 200_000
+"""A generation on a tree of this size takes some tenths of a second, and a search needs tens of thousands."""
 
 
 class Prefixes(NamedTuple):
@@ -24,10 +28,6 @@ class Prefixes(NamedTuple):
     counts: np.ndarray
     """How many strings have this target after this prefix."""
 
-    @property
-    def scored(self) -> float:
-        return float(self.counts.sum(dtype=np.float64))
-
 
 class _Node:
     def __init__(self) -> None:
@@ -42,11 +42,17 @@ def prefixes(tape: Tape) -> Prefixes:
 
 @functools.lru_cache(8)
 def _prefixes(symbols: bytes, targets: bytes, bounds: bytes) -> Prefixes:
-    steps = list(zip(memoryview(symbols).cast("i"), memoryview(targets).cast("i"), strict=True))
-    root = _Node()
+    read, wanted = memoryview(symbols).cast("i"), memoryview(targets).cast("i")
+    root, size = _Node(), 0
     for first, last in pairwise(memoryview(bounds).cast("q")):
         node = root
-        for symbol, target in steps[first:last]:
+        for symbol, target in zip(read[first:last], wanted[first:last], strict=True):
+            size += symbol not in node.children
+            if size > MAX_PREFIXES:
+                raise InputError(
+                    f"The training strings have over {MAX_PREFIXES:,} distinct prefixes, which is more than "
+                    "learner=mdl takes. Give it fewer or shorter strings."
+                )
             node = node.children[symbol]
             if target != UNSCORED:
                 node.counts[target] += 1

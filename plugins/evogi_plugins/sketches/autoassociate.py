@@ -89,7 +89,7 @@ class Autoassociate(Learner):
     compiled: ClassVar[bool] = True
 
     patience: int = Field(5000, ge=0, le=10**12, description=PATIENCE)
-    rate: float = Field(0.1, gt=0, le=10, description="The learning rate.")
+    rate: float = Field(0.05, gt=0, le=10, description="The learning rate.")
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
         return {"weights": weights}

@@ -46,7 +46,7 @@ class Raam(Model):
     """A stack in a fixed number of units: an encoder pushes a symbol, and a decoder gives the top and the rest."""
 
     name = "raam"
-    hidden: int = Field(16, ge=1, le=512, description="The units that hold the stack.")
+    hidden: int = Field(32, ge=1, le=512, description="The units that hold the stack.")
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         return {

@@ -26,7 +26,7 @@ class TapeParentheses(Task):
     """
 
     name = "tape-parentheses"
-    max_length: int = Field(16, ge=4, le=64, description="Of a training string. Stages double the length from 4.")
+    max_length: int = Field(32, ge=4, le=64, description="Of a training string. Stages double the length from 4.")
     count: int = Field(64, ge=8, le=2000, description="Strings drawn for each stage; repeats are dropped.")
 
     def presentation(self) -> Presentation:
@@ -50,7 +50,7 @@ class TapeParentheses(Task):
         return Parentheses().grammar
 
     def defaults(self, choice: Choice) -> Table:
-        return {"model": {"name": "srn", "hidden": 6}}
+        return {"model": {"name": "srn", "hidden": 6}, "learner": "bptt", "loss": "cross-entropy"}
 
     def _draw(self, count: int, shortest: int, longest: int, seed: int) -> Sample:
         return examples.long_strings(self.target(seed), count, shortest, longest, generator(seed, "tapes", longest))

@@ -45,7 +45,7 @@ class Stack(Task):
 
     name = "stack"
     symbols: int = Field(2, ge=2, le=len(ascii_lowercase), description="The size of the alphabet.")
-    length: int = Field(5, ge=2, le=100, description="How many symbols a string has.")
+    length: int = Field(8, ge=2, le=100, description="How many symbols a string has.")
     count: int = Field(256, ge=4, le=10_000, description="The most distinct strings. A quarter of them are held out.")
 
     def presentation(self) -> Presentation:
