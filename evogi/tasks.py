@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,18 @@ if TYPE_CHECKING:
 
 FILE_OPTIONS = ("path", "negatives", "test_path")
 """What a task must call an option that names a data file, for a sweep to take that file to other machines."""
+
+
+class Growth(NamedTuple):
+    """How a working set grows. A cycle ends when the set is learned, or after `epochs` generations."""
+
+    first: int
+    """How many of the leading training strings it starts with."""
+    added: int
+    """The most strings that join it after a cycle."""
+    epochs: int = 0
+    cycles: int = 0
+    """After so many the attempt is given up. Here and for `epochs`, 0 is no limit."""
 
 
 class Task(Plugin):
@@ -41,6 +53,10 @@ class Task(Plugin):
     def stages(self) -> Sequence[int]:
         """The curriculum: rising positive numbers, such as the depth of each stage."""
         return (1,)
+
+    def growth(self) -> Growth | None:
+        """For a task of one stage: train on a working set, which grows by the strings that the network misses."""
+        return None
 
     def tape(self, stage: int, seed: int) -> Tape:
         """A stage as the network meets it."""
@@ -66,6 +82,10 @@ class Task(Plugin):
     @classmethod
     def suiting(cls, model: str | None, extractor: str | None) -> Table:
         """Options of this task that suit the parts which the user named. The user's own options override them."""
+        return {}
+
+    def adapted(self, choice: Choice, loss: str) -> Table:
+        """Likewise, once all the parts are settled. These options must change neither the alphabet nor the ports."""
         return {}
 
     def defaults(self, choice: Choice) -> Table:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.engine.problem import Problem
+from evogi.engine.working_set import Cycle, WorkingSet
 from evogi.kernels.random import derive_key, generator
 from evogi.learners.base import Learner, State, Turn
 from evogi.learners.lesson import Lesson
@@ -45,6 +46,8 @@ class Island:
     def __init__(self, index: int, problem: Problem, learner: Learner, weights: np.ndarray | None = None) -> None:
         self.index, self.problem, self.learner = index, problem, learner
         self.tally = Tally()
+        growth = problem.task.growth()
+        self.working_set = growth and WorkingSet(growth, problem.lesson(problem.stages[-1]))
         self.best = self._random_weights() if weights is None else weights
         self.state = self._start(self.best)
 
@@ -66,16 +69,19 @@ class Island:
         if tally.steps == 0:  # A network given by `init=` may pass stages as it is, and must not be lost.
             self._judge(Turn(self.best, 0, 0, settled=not self.learner.polishes))
             return
-        lesson = self._lesson(tally.passed)
+        lesson = self._lesson(tally.passed, self.state)
         key = derive_key(self.problem.seed, "turn", self.index, tally.turns)
         turn = self.learner.advance(self.state, lesson, key, min(allowance, meeting - tally.steps))
         tally.steps += max(1, int(turn.steps))
         tally.turns += 1
         tally.idle += int(turn.generations)
+        if self.working_set:
+            self.working_set.count(self.state, turn)
         overdue = tally.steps - tally.judged_at >= _READINGS_BETWEEN_JUDGEMENTS * lesson.tape.steps
         if turn.ripe and (turn.promising or overdue or tally.steps >= meeting):
             self._judge(turn)
-            if self.learner.patience and tally.idle > self.learner.patience * lesson.stage:
+            patience = self.learner.patience * (1 if self.working_set else lesson.stage)
+            if self._out_of_cycles(turn) or 0 < patience < tally.idle:
                 self._give_up()
 
     def extend(self) -> None:
@@ -109,7 +115,18 @@ class Island:
         if not np.isfinite(network.flat).all():
             return Verdict(False, math.inf)
         loss = lesson.loss_of(response) + self.learner.penalty(lesson, network.flat)
-        return Verdict(self.problem.task.passed(network, response, self.problem.seed), loss)
+        passed, final = self.problem.task.passed(network, response, self.problem.seed), self.problem.stages[-1]
+        return Verdict(passed and (stage < final or network.model.finished(network, lesson.tape)), loss)
+
+    def _out_of_cycles(self, turn: Turn) -> bool:
+        """Let the working set grow, if there is one and its cycle has ended."""
+        if not self.working_set or self.solved:
+            return False
+        cycle = self.working_set.review(self.state, turn.weights)
+        self.tally.steps += self.working_set.steps
+        if cycle is Cycle.LEARNED:
+            self.tally.mark, self.tally.idle = math.inf, 0
+        return cycle is Cycle.LAST_FAILED
 
     def _give_up(self) -> None:
         tally = self.tally
@@ -119,8 +136,9 @@ class Island:
         tally.restarts, tally.passed, tally.mark, tally.idle = tally.restarts + 1, 0, math.inf, 0
         self.state = self._start(self._random_weights())
 
-    def _lesson(self, passed: int) -> Lesson:
-        lesson = self.problem.lesson(self.problem.stage_after(passed))
+    def _lesson(self, passed: int, state: State) -> Lesson:
+        stage = self.problem.stage_after(passed)
+        lesson = self.working_set.lesson(state) if self.working_set else self.problem.lesson(stage)
         return replace(lesson, threads=1) if self.learner.compiled else lesson
 
     def _random_weights(self) -> np.ndarray:
@@ -130,4 +148,5 @@ class Island:
 
     def _start(self, weights: np.ndarray) -> State:
         key = derive_key(self.problem.seed, "start", self.index, self.tally.restarts)
-        return self.learner.start(self._lesson(0), weights.copy(), key)
+        own = self.working_set.start() if self.working_set else {}
+        return self.learner.start(self._lesson(0, own), weights.copy(), key) | own

@@ -4,11 +4,12 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from evogi.models import Network
 from evogi.samples import POSITIVE, Sample
 from evogi.samples.presentation import Classification
-from evogi.tasks import Task
+from evogi.tasks import Growth, Task
 
 _FIELDS = Classification.model_fields
 
@@ -28,6 +29,26 @@ class Classifying(Task):
         figures = scores("train", network, self.training(self.stages()[-1], seed))
         test = self.test(seed)
         return figures if test is None else figures | scores("test", network, test)
+
+
+class Growing(Classifying):
+    """With the options of test-and-retrain cycles. A working set starts with the leading training strings."""
+
+    working_set: int = Field(
+        0, ge=0, le=10**6, description="Start on this many of the shortest strings, and add those missed. 0 is off."
+    )
+    working_growth: int = Field(16, ge=1, le=10**6, description="The most strings that are added after a cycle.")
+    cycle_epochs: int = Field(
+        0,
+        ge=0,
+        le=10**12,
+        description="A cycle ends when the set is learned, or after so many epochs. 0: never.",
+    )
+    cycles: int = Field(0, ge=0, le=10**12, description="Give up an attempt after so many cycles. 0 never does.")
+
+    def growth(self) -> Growth | None:
+        growth = Growth(self.working_set, self.working_growth, self.cycle_epochs, self.cycles)
+        return growth if self.working_set else None
 
 
 def scores(name: str, network: Network, sample: Sample) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from evogi.samples.readers import Reading, read_sample
 from evogi.samples.response import Response
 from evogi.tasks import FILE_OPTIONS, Task
 from evogi_tasks.classification import Classifying
-from evogi_tasks.stochastic.base import Predicting
+from evogi_tasks.stochastic.base import SLACK
 from evogi_tasks.stochastic.evidence import calibrated, decisive
 
 _THRESHOLD_SHARE = 0.3
@@ -75,7 +75,7 @@ class File(Classifying, Reading):
         """A label that other copies of its string outvote, or tie with, is noise."""
         way = network.presentation
         if isinstance(way, Prediction):
-            return decisive(response, way.threshold, _MARGIN) and calibrated(response, way.threshold, Predicting.slack)
+            return decisive(response, way.threshold, _MARGIN) and calibrated(response, way.threshold, SLACK)
         if seed not in self._trusted:
             self._trusted[seed] = in_majority(self.training(1, seed))
         return np.count_nonzero(self._trusted[seed] & ~way.learned(response)) <= self.noise * response.tape.strings

@@ -2,8 +2,8 @@
 
 import functools
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -15,8 +15,11 @@ from evogi.models import Network
 from evogi.options import Choice, Table
 from evogi.samples import Sample
 from evogi.samples.response import Response
+from evogi.tables import overlay
 from evogi_tasks import strings
-from evogi_tasks.classification import Classifying
+from evogi_tasks.classification import Growing
+from evogi_tasks.families import DESCENTS, SEARCHES, SMOOTH_MODELS
+from evogi_tasks.regular.certainty import sure
 from evogi_tasks.regular.members import depth, members, splices
 
 MAX_LENGTH = 1000
@@ -24,27 +27,38 @@ MAX_SIZE = 1_000_000
 MAX_COMPLETE_TEST = 100_000
 _EXTRA_TEST_LENGTH = 6
 _DRAWS = 8
-_MOST_REPEATS = 12
+_WORKING_SET = {"working_set": 32, "working_growth": 32, "cycle_epochs": 50}
 
 Size = Annotated[int, Field(ge=1, le=MAX_SIZE)] | Literal["all"]
 SIZE = "How many different training strings to draw, or `all` for every string up to max_length."
 BALANCED = "Draw members and near misses from the target, rather than strings of uniformly random symbols."
 
 
-class Regular(Classifying):
+class Regular(Growing):
     """Supply `target`. The sample, its noise and the test follow from it."""
+
+    units: ClassVar[int] = 12
+    """The default size of the default model."""
+    descent: ClassVar[Table] = {"rate": 0.03, "decay": 0.04}
+    sure_within: ClassVar[float] = 0.1
+    """The default tolerance, where the model and the loss can meet it."""
+    incremental: ClassVar[bool] = False
+    """Whether even a gradient learner gains from a working set."""
 
     size: Size = Field("all", description=SIZE)
     max_length: int | None = Field(
         None, ge=1, le=MAX_LENGTH, description="The longest training string. Default: enough to reach every state."
     )
     balanced: bool = Field(False, description=BALANCED)
-    noise: float = Field(0.0, ge=0, lt=0.5, description="The share of training labels that are flipped.")
-    curriculum: int = Field(
-        1, ge=1, le=8, description="Stages. Each has the shortest quarter of the strings of the next. Off with noise."
+    even_lengths: bool = Field(
+        True, description="Draw each length equally often. If false, each string: most are then of the greatest length."
     )
+    noise: float = Field(0.0, ge=0, lt=0.5, description="The share of training labels that are flipped.")
     probes: int = Field(
         0, ge=0, le=100_000, description="Long unlabelled strings of which the network must be sure, right or wrong."
+    )
+    test_from: int | None = Field(
+        None, ge=0, le=2 * MAX_LENGTH, description="The shortest test string. Default: max_length + 1."
     )
     test_length: int | None = Field(
         None, ge=2, le=2 * MAX_LENGTH, description="The longest test string. Default: max_length + 6."
@@ -52,27 +66,41 @@ class Regular(Classifying):
     test_size: int = Field(
         5000, ge=1, le=MAX_SIZE, description="How many test strings to draw, where they are too many to try them all."
     )
+    test_tolerance: float | None = Field(
+        None, gt=0, le=0.5, description="The tolerance of test_strict_errors. Default: that of training."
+    )
 
     @model_validator(mode="after")
     def _test_is_longer(self) -> Self:
-        if self.test_length and self.max_length and self.test_length <= self.max_length:
+        if self.test_length and self.test_from is not None:
+            if self.test_length < self.test_from:
+                raise ValueError(f"task.test_length must be at least task.test_from, which is {self.test_from}")
+        elif self.test_length and self.max_length and self.test_length <= self.max_length:
             raise ValueError(f"task.test_length must be above task.max_length, which is {self.max_length}")
         return self
 
     @abstractmethod
     def target(self, seed: int) -> Dfa: ...
 
-    def stages(self) -> Sequence[int]:
-        return (1,) if self.noise else range(1, self.curriculum + 1)
-
     def training(self, stage: int, seed: int) -> Sample:
-        sample, stages_left = _training(self, seed), self.stages()[-1] - stage
-        return sample.take(np.arange(-(-len(sample) // 4**stages_left))) if stages_left > 0 else sample
+        return _training(self, seed)
+
+    def draw(self, seed: int, rng: np.random.Generator) -> Sample:
+        """The training strings, shortest first, before any is labelled."""
+        target, lengths = self.target(seed), range(self.longest(seed) + 1)
+        if not len(members(target, 1, lengths[-1], generator(seed, "any member"))):
+            raise InputError(f"The language has no string as short as task.max_length={lengths[-1]}. Raise it.")
+        if self.size == "all" or self.size >= strings.count_strings(len(target.alphabet), lengths):
+            return strings.all_strings(target.alphabet, lengths)
+        if self.balanced:
+            return _collect(lambda count: _around(target, count, lengths[-1], rng), self.size)
+        return _collect(lambda count: _uniform(target, count, lengths, rng, self.even_lengths), self.size)
 
     def test(self, seed: int) -> Sample:
         """Longer strings, with true labels. A balanced test has short ones too, as a language may have no long one."""
         target, longest, rng = self.target(seed), self.longest(seed), generator(seed, "test strings")
-        lengths = range(longest + 1, max(self.test_length or longest + _EXTRA_TEST_LENGTH, longest + 1) + 1)
+        shortest = longest + 1 if self.test_from is None else self.test_from
+        lengths = range(shortest, max(self.test_length or longest + _EXTRA_TEST_LENGTH, shortest) + 1)
         if self.balanced and self.size != "all":
             seen = _training(self, seed)
             sample = _collect(lambda count: _around(target, count, lengths[-1], rng), self.test_size, seen)
@@ -92,42 +120,42 @@ class Regular(Classifying):
     def passed(self, network: Network, response: Response, seed: int) -> bool:
         """With noise, a network may miss as many labels as were flipped, and has no reason to be sure of the rest."""
         if not (flips := self.flips(response.tape.strings)):
-            final = response.tape.strings == len(_training(self, seed))
-            return super().passed(network, response, seed) and not (final and self._doubts(network, seed))
+            learned = super().passed(network, response, seed)
+            return learned and sure(network, self.presentation(), _training(self, seed), self.probes, seed)
         lenient = self.presentation().model_copy(update={"tolerance": 0.5})
         return np.count_nonzero(~lenient.learned(response)) <= flips
 
-    def defaults(self, choice: Choice) -> Table:
-        if choice.learner not in (None, "bptt") or choice.model not in (None, "aslrnn"):
-            return {"model": {"name": "aslrnn"}, "loss": "cross-entropy"}
-        return {"model": {"name": "aslrnn", "hidden": 4}, "learner": {"name": "bptt", "rate": 0.1}}
+    def metrics(self, network: Network, seed: int) -> dict[str, Any]:
+        figures = super().metrics(network, seed)
+        if (tolerance := self.test_tolerance or self.tolerance) < 0.5:
+            strict = self.presentation().model_copy(update={"tolerance": tolerance})
+            figures["test_strict_errors"] = int(np.count_nonzero(~strict.learned(network.respond(self.test(seed)))))
+        return figures
 
-    def _doubts(self, network: Network, seed: int) -> bool:
-        """A state that drifts, rather than settling, gives middling outputs on some long strings."""
-        response = network.respond(_probes(self, seed))
-        outputs = response.outputs[response.tape.bounds[1:] - 1, 0]
-        return bool((np.minimum(outputs, 1 - outputs) > self.tolerance).any())
+    def adapted(self, choice: Choice, loss: str) -> Table:
+        if self.noise or choice.model not in SMOOTH_MODELS:
+            return {}
+        # Only the cross-entropy drives outputs on towards 0 and 1. The margin loss is content with 0.73.
+        reachable = min(0.5, max(0.3, 1.1 - self.accept, 0.1 + self.reject))
+        options = {"tolerance": self.sure_within if loss == "cross-entropy" else reachable, "probes": 2000}
+        return options | (_WORKING_SET if self.incremental or choice.learner in SEARCHES else {})
+
+    def defaults(self, choice: Choice) -> Table:
+        """Weight decay wears away whatever the training strings do not need, which is what would fail on longer ones."""
+        learner = choice.learner or "bptt"
+        table = {"model": {"name": "aslrnn"}, "learner": {"name": learner}, "loss": "cross-entropy"}
+        if choice.model not in (None, "aslrnn"):
+            return table
+        model = {"hidden": self.units, "init_scale": 0.3}
+        return overlay(table, {"model": model, "learner": self.descent if learner in DESCENTS else {}})
 
 
 @functools.lru_cache(4)
 def _training(task: Regular, seed: int) -> Sample:
-    target, lengths, rng = task.target(seed), range(task.longest(seed) + 1), generator(seed, "training strings")
-    if not len(members(target, 1, lengths[-1], generator(seed, "any member"))):
-        raise InputError(f"The language has no string as short as task.max_length={lengths[-1]}. Raise it.")
-    if task.size == "all" or task.size >= strings.count_strings(len(target.alphabet), lengths):
-        sample = strings.all_strings(target.alphabet, lengths)
-    elif task.balanced:
-        sample = _collect(lambda count: _around(target, count, lengths[-1], rng), task.size)
-    else:
-        sample = _collect(lambda count: _uniform(target, count, lengths, rng), task.size)
+    rng = generator(seed, "training strings")
+    sample = task.draw(seed, rng)
     flipped = rng.permutation(len(sample)) < task.flips(len(sample))
-    return strings.labelled(sample, target.classify(sample) ^ flipped)
-
-
-@functools.lru_cache(2)
-def _probes(task: Regular, seed: int) -> Sample:
-    training, rng = _training(task, seed), generator(seed, "probes")
-    return strings.pumped(training.take(rng.integers(len(training), size=task.probes)), _MOST_REPEATS, rng)
+    return strings.labelled(sample, task.target(seed).classify(sample) ^ flipped)
 
 
 def _collect(draw: Callable[[int], Sample], size: int, excluded: Sample | None = None) -> Sample:
@@ -139,8 +167,11 @@ def _collect(draw: Callable[[int], Sample], size: int, excluded: Sample | None =
     return strings.shortest_first(sample.take(np.arange(len(sample)) < size))
 
 
-def _uniform(target: Dfa, count: int, lengths: range, rng: np.random.Generator) -> Sample:
-    return strings.random_strings(target.alphabet, rng.integers(lengths.start, lengths.stop, count), rng)
+def _uniform(target: Dfa, count: int, lengths: range, rng: np.random.Generator, even_lengths: bool = True) -> Sample:
+    if even_lengths:
+        return strings.random_strings(target.alphabet, rng.integers(lengths.start, lengths.stop, count), rng)
+    shares = float(len(target.alphabet)) ** (np.array(lengths) - lengths[-1])
+    return strings.random_strings(target.alphabet, rng.choice(lengths, count, p=shares / shares.sum()), rng)
 
 
 def _around(target: Dfa, count: int, longest: int, rng: np.random.Generator) -> Sample:

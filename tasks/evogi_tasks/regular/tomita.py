@@ -1,12 +1,18 @@
 """Tomita's seven languages (Tomita, 1982; Alquézar, 1997, section 4.2.2)."""
 
 import re
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from evogi.automata.dfa import Dfa
+from evogi.errors import InputError
+from evogi.options import Table
+from evogi.samples import POSITIVE, UNLABELLED, Sample
+from evogi.samples.readers import read_sample
+from evogi_tasks import strings
+from evogi_tasks.paths import DataFile
 from evogi_tasks.regular.base import MAX_LENGTH, Regular
 
 # For each state, where 0 and 1 lead; then the accepting states. The start is state 0.
@@ -36,8 +42,15 @@ class Tomita(Regular):
     """
 
     name = "tomita"
+    units = 5
+    descent: ClassVar[Table] = {"rate": 0.05, "decay": 0.02}
+    sure_within = 0.02
+    incremental = True
+
     grammar: Literal[1, 2, 3, 4, 5, "5p", 6, 7] = Field(4, description="Which language.")
     max_length: int = Field(9, ge=1, le=MAX_LENGTH, description="The longest training string.")
+    path: DataFile = Field(None, description="A file of training strings, such as Tomita's own. Default: drawn ones.")
+    empty_string: bool = Field(True, description="Keep the empty string among the training strings.")
 
     @field_validator("grammar", mode="before")
     @classmethod
@@ -47,3 +60,24 @@ class Tomita(Regular):
     def target(self, seed: int) -> Dfa:
         rows, accepting = _GRAMMARS[self.grammar]
         return Dfa(("0", "1"), np.array(rows), np.isin(np.arange(len(rows)), accepting))
+
+    def draw(self, seed: int, rng: np.random.Generator) -> Sample:
+        sample = super().draw(seed, rng) if self.path is None else self._read(self.path)
+        sample = sample if self.empty_string else sample.take(sample.lengths > 0)
+        if not len(sample):
+            raise InputError("With task.empty_string=false no training string is left.")
+        return sample
+
+    def _read(self, path: str) -> Sample:
+        """The grammar labels the strings and the test, so the file must be of that grammar."""
+        target = self.target(0)
+        found = read_sample(path, alphabet=target.alphabet)
+        sample, spelt = found.over(target.alphabet)
+        wrong = ~spelt
+        wrong[spelt] = (sample.labels != UNLABELLED) & ((sample.labels == POSITIVE) != target.classify(sample))
+        if wrong.any():
+            row = wrong.argmax()
+            fault = f"the label is not that of task.grammar={self.grammar}" if spelt[row] else "a symbol is not 0 or 1"
+            place = f"string {row + 1}" if found.lines is None else f"line {found.lines[row]}"
+            raise InputError(f"{path}, {place}: {fault}. For strings of another language, use task=file.")
+        return strings.shortest_first(sample)

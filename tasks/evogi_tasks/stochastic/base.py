@@ -2,7 +2,7 @@
 
 import functools
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -22,15 +22,14 @@ from evogi_tasks.stochastic.source import Source
 
 MAX_SIZE = 1_000_000
 SIZE = "How many training strings to draw. They may repeat."
+SLACK = 0.4
+SLACK_HELP = "Training goes on while a predicted symbol's output is further than this share from its frequency."
 _THRESHOLD_SHARE = 0.6
 _TINY = 1e-300
 
 
 class Predicting(Task):
     """Supply `source`."""
-
-    slack: ClassVar[float] = 0.4
-    """By what share a predicted symbol's output may differ from its frequency in the training strings."""
 
     size: int = Field(500, ge=1, le=MAX_SIZE, description=SIZE)
     validation_size: int = Field(
@@ -46,6 +45,7 @@ class Predicting(Task):
     margin: float = Field(
         0.25, ge=0, lt=1, description="Training goes on while an output is within this share of the threshold."
     )
+    slack: float = Field(SLACK, ge=0, le=1, description=SLACK_HELP)
     reset: bool = Field(True, description="Start each string from the initial state. If false, they form one stream.")
     tolerance: float = Field(
         0.08, gt=0, description="A string's probability is estimated rightly if its mean log error is below this."

@@ -8,7 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from evogi.errors import InputError
 from evogi.store.files import read_toml
-from evogi_tasks.stochastic.base import MAX_SIZE, SIZE, Predicting
+from evogi_tasks.paths import DataFile
+from evogi_tasks.stochastic.base import MAX_SIZE, SIZE, SLACK_HELP, Predicting
 from evogi_tasks.stochastic.source import Arc, Source
 
 _Name = Annotated[str, Field(min_length=1), BeforeValidator(lambda name: str(name) if type(name) is int else name)]
@@ -65,10 +66,9 @@ class Stochastic(Predicting):
     """
 
     name = "stochastic"
-    slack = 0.02
-
-    path: str | None = Field(None, min_length=1, description="The TOML file. Default: a built-in DFA with four states.")
+    path: DataFile = Field(None, description="The TOML file. Default: a built-in DFA with four states.")
     size: int = Field(2000, ge=1, le=MAX_SIZE, description=SIZE)
+    slack: float = Field(0.02, ge=0, le=1, description=SLACK_HELP)
 
     def source(self) -> Source:
         return self._source

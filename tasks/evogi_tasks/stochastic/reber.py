@@ -23,9 +23,10 @@ class Reber(Predicting):
     """Reber's grammar, in which the last two symbols decide what may come next."""
 
     name = "reber"
+    loop: float = Field(0.5, ge=0.01, le=0.99, description="The probability of each of the two loops, on s and on t.")
 
     def source(self) -> Source:
-        return _simple()
+        return _simple(self.loop)
 
 
 class EmbeddedReber(Predicting):
@@ -41,20 +42,21 @@ class EmbeddedReber(Predicting):
 
 
 @functools.cache
-def _simple() -> Source:
-    return Source.of("0", _copy("", 0.5), {"5": 1})
+def _simple(loop: float) -> Source:
+    return Source.of("0", _copy("", [0.5, loop, loop, 0.5, 0.5]), {"5": 1})
 
 
 @functools.cache
 def _embedded(skew: float) -> Source:
     arcs = []
     for symbol, first in (("t", 0.5 + skew), ("p", 0.5 - skew)):
-        arcs += [Arc("start", symbol, f"{symbol}0", 0.5), *_copy(symbol, first), Arc(f"{symbol}5", symbol, "end", 1)]
+        inner = _copy(symbol, [first] * len(_CHOICES))
+        arcs += [Arc("start", symbol, f"{symbol}0", 0.5), *inner, Arc(f"{symbol}5", symbol, "end", 1)]
     return Source.of("start", arcs, {"end": 1})
 
 
-def _copy(prefix: str, first: float) -> Iterator[Arc]:
-    """Reber's arcs between states named from `prefix`, where each first choice has this probability."""
-    for state, choices in enumerate(_CHOICES):
+def _copy(prefix: str, firsts: list[float]) -> Iterator[Arc]:
+    """Reber's arcs between states named from `prefix`, whose first choices have these probabilities."""
+    for state, (choices, first) in enumerate(zip(_CHOICES, firsts, strict=True)):
         for (symbol, to), probability in zip(choices, (first, 1 - first), strict=True):
             yield Arc(f"{prefix}{state}", symbol, f"{prefix}{to}", probability)
