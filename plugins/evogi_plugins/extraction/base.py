@@ -5,36 +5,30 @@ import logging
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 from threadpoolctl import threadpool_limits
 
+from evogi.automata.acceptor import Acceptor
 from evogi.automata.dfa import Dfa
 from evogi.errors import InputError
 from evogi.extractors import Extractor
 from evogi.kernels.random import generator
 from evogi.models import Network
 from evogi.models.architecture import Architecture
-from evogi.samples import NEGATIVE, UNLABELLED, Sample
-from evogi_plugins.extraction.dynamics import Dynamics, not_finite_state
-from evogi_plugins.extraction.machines import Machine, TooManyStates
+from evogi.samples import Sample
+from evogi_plugins.extraction.dynamics import MAX_NUMBERS, Dynamics, TooManyStates, not_finite_state
+from evogi_plugins.extraction.machines import Machine
+from evogi_plugins.extraction.merging import merged
+from evogi_plugins.extraction.ranking import Candidate, as_classifier, judged
 from evogi_plugins.extraction.visits import Visits
 
 MAX_CLUSTERS = 4096
-_MAX_NUMBERS = 2**25
-"""The most numbers that the visited states may hold together."""
+_SIMPLIFIED = 5
+"""How many of the smallest consistent DFAs are simplified."""
 
 logger = logging.getLogger(__name__)
-
-
-class Candidate(NamedTuple):
-    dfa: Dfa
-    faults: int
-    """The training strings that it gets wrong; and the prefixes after which it predicts otherwise than a predictor."""
-    rank: tuple[bool, float]
-    """Lower is better."""
 
 
 class Quantising(Extractor):
@@ -56,13 +50,17 @@ class Quantising(Extractor):
     def extract(self, network: Network, sample: Sample, seed: int) -> Dfa:
         return self.candidates(network, sample, seed)[0].dfa
 
+    def drafts(self, network: Network, sample: Sample, seed: int) -> list[Acceptor]:
+        """The largest DFA too, since repair merges states more easily than it makes them."""
+        dfas = [candidate.dfa for candidate in self.candidates(network, sample, seed)]
+        return list(dict.fromkeys([dfas[0], max(dfas, key=lambda dfa: dfa.states)]))
+
     def candidates(self, network: Network, sample: Sample, seed: int) -> list[Candidate]:
         """Every different minimal DFA that was found, the best first."""
         if reason := self.refusal(network.architecture):
             raise InputError(f"extractor={self.name} cannot be used with model={network.model.name}: {reason}.")
         dynamics, sample, rng = Dynamics(network), sample.over(network.alphabet)[0], generator(seed, self.name)
-        most = min(self.points, _MAX_NUMBERS // (dynamics.units + network.architecture.ports.outputs))
-        visits = Visits(dynamics, sample, most, rng)
+        visits = Visits(dynamics, sample, min(self.points, MAX_NUMBERS // dynamics.width), rng)
         importlib.import_module("scipy.cluster.vq")  # The limit holds only for a BLAS that is already loaded.
         with threadpool_limits(1):
             found = self._search(visits, sample, rng)
@@ -74,7 +72,7 @@ class Quantising(Extractor):
         try:
             for machines in self.rounds(visits, rng):
                 for machine in machines:
-                    candidate = _judged(machine, visits, sample)
+                    candidate = judged(machine, visits, sample)
                     found[candidate.dfa] = min(found.get(candidate.dfa, candidate), candidate, key=lambda c: c.rank)
                 size = min((dfa.states for dfa, faults, _ in found.values() if not faults), default=math.inf)
                 smallest, idle = size, idle + 1 if size == smallest else 0
@@ -97,9 +95,20 @@ class Refining(Quantising):
         le=1000,
         description="Once a DFA is consistent, how many finer settings may fail to give a smaller one.",
     )
+    simplify: bool = Field(
+        True, description="Merge the states of a classifier's consistent DFA that no training string tells apart."
+    )
 
     def satisfied(self, idle: int) -> bool:
         return idle >= self.patience
+
+    def _search(self, visits: Visits, sample: Sample, rng: np.random.Generator) -> list[Candidate]:
+        found = super()._search(visits, sample, rng)
+        if not self.simplify or visits.dynamics.predicts:
+            return found
+        consistent = sorted((dfa for dfa, faults, _ in found if not faults), key=lambda dfa: dfa.states)
+        smaller = dict.fromkeys(merged(dfa, visits.sample) for dfa in consistent[:_SIMPLIFIED])
+        return found + [as_classifier(dfa, visits, sample) for dfa in smaller if dfa not in consistent]
 
 
 class Clustering(Refining):
@@ -114,16 +123,3 @@ class Clustering(Refining):
         while not self.clusters and counts[-1] < self.max_clusters:
             counts.append(min(self.max_clusters, counts[-1] + max(1, counts[-1] // 4)))
         return counts
-
-
-def _judged(machine: Machine, visits: Visits, sample: Sample) -> Candidate:
-    """A classifier's DFA should be consistent first, and then small. Otherwise arcs and faults are weighed in bits."""
-    dfa, predicts = machine.dfa(sample.alphabet), visits.dynamics.predicts
-    wrong = dfa.classify(sample) != (sample.labels != NEGATIVE)
-    faults, chances = int(np.count_nonzero(wrong & (predicts | (sample.labels != UNLABELLED)))), len(sample)
-    if predicts:  # Positive strings alone would favour the DFA that accepts everything.
-        verdicts = machine.verdicts[visits.follow(machine.table, machine.start)]
-        faults += int(np.count_nonzero((verdicts != visits.verdicts).any(axis=1)))
-        chances += len(visits)
-    bits = dfa.transitions.size * math.log2(dfa.states) + (faults and faults * math.log2(math.e * chances / faults))
-    return Candidate(dfa, faults, (faults > 0 and not predicts, bits))

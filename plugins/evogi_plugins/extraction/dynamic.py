@@ -7,7 +7,8 @@ from pydantic import Field
 
 from evogi.errors import InputError
 from evogi_plugins.extraction.base import MAX_CLUSTERS, Refining
-from evogi_plugins.extraction.machines import Grouping, Machine, TooManyStates, around
+from evogi_plugins.extraction.dynamics import TooManyStates
+from evogi_plugins.extraction.machines import Grouping, Machine, around
 from evogi_plugins.extraction.online import running_means
 from evogi_plugins.extraction.visits import Visits
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evogi.errors import InputError
 from evogi.kernels.cell import Circuit
 from evogi.kernels.compile import kernel
 from evogi.kernels.inputs import NO_SYMBOL
@@ -17,8 +18,14 @@ from evogi.samples import Sample
 from evogi.samples.presentation import Classification, Marked, Prediction, Stream
 from evogi.samples.response import Response
 
+MAX_NUMBERS = 2**25
+"""The most numbers that a set of points may hold."""
 _FAR = 1e6
 """Units beyond this, or NaN, are moved in, so that squared distances stay finite in float32."""
+
+
+class TooManyStates(InputError):
+    """A search passed its limit."""
 
 
 class Points(NamedTuple):
@@ -54,6 +61,8 @@ class Dynamics:
         self._work, self._sizes = architecture.workspace(self._tape, exact=True)
         self.units = network.model.unit_count(architecture.ports)
         self._origin = np.zeros((0, network.model.state_size(architecture.ports)))
+        self.width = self._origin.shape[1] + architecture.ports.outputs
+        """How many numbers a point holds."""
 
     def along(self, parents: np.ndarray, symbols: np.ndarray) -> Points:
         """The start, and then a point for each symbol, read from the earlier point that `parents` names."""
@@ -64,6 +73,11 @@ class Dynamics:
 
     def successors(self, states: np.ndarray) -> Points:
         """Where each symbol leads from each state: row `state * symbols + symbol`."""
+        if len(states) * self.symbols * self.width > MAX_NUMBERS:
+            raise TooManyStates(
+                f"Following {self.symbols:,} symbols from {len(states):,} states of this network passes the limit of "
+                f"{MAX_NUMBERS:,} numbers."
+            )
         return self._walk(states, *np.divmod(np.arange(len(states) * self.symbols), self.symbols))
 
     def verdicts(self, points: Points) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evogi_plugins.extraction.dynamics import Points
-from evogi_plugins.extraction.machines import Machine, TooManyStates
+from evogi_plugins.extraction.dynamics import Points, TooManyStates
+from evogi_plugins.extraction.machines import Machine
 from evogi_plugins.extraction.visits import Visits
 
 MaxStates = Annotated[
@@ -15,11 +15,11 @@ MaxStates = Annotated[
 ]
 
 MAX_ARCS = 2_000_000
-_NUMBERS_AT_ONCE = 2**20
+_NUMBERS_AT_ONCE = 2**16
 
 
 def explore(visits: Visits, regions_of: Callable[[np.ndarray], Sequence[Hashable]], limit: int, who: str) -> Machine:
-    """A state for each region of the units that strings reach, which behaves as the first point found in it does.
+    """A state for each region of the state space that strings reach, which behaves as the first point found in it does.
 
     Points that the network judges differently never share a state, and a symbol that it rules out is not followed.
     """
@@ -31,7 +31,7 @@ def explore(visits: Visits, regions_of: Callable[[np.ndarray], Sequence[Hashable
 
     def number(points: Points, rows: np.ndarray) -> np.ndarray:
         judged, targets = dynamics.verdicts(points), np.zeros(len(points.states), np.int64)
-        for row, region in zip(rows.tolist(), regions_of(points.states[rows, : dynamics.units]), strict=True):
+        for row, region in zip(rows.tolist(), regions_of(points.states[rows]), strict=True):
             targets[row] = found = numbers.setdefault((region, judged[row].tobytes()), len(numbers))
             if found == len(states):
                 states.append(points.states[row].copy())
@@ -41,7 +41,7 @@ def explore(visits: Visits, regions_of: Callable[[np.ndarray], Sequence[Hashable
     number(visits.points, np.zeros(1, np.int64))
     table, done = [], 0
     while done < len(states):
-        batch = slice(done, min(len(states), done + 1 + _NUMBERS_AT_ONCE // (symbols * len(states[0]))))
+        batch = slice(done, min(len(states), done + 1 + _NUMBERS_AT_ONCE // (symbols * dynamics.width)))
         allowed = np.array(verdicts[batch])[:, :-1] if dynamics.predicts else np.ones((batch.stop - done, symbols))
         table.append(number(dynamics.successors(np.array(states[batch])), np.flatnonzero(allowed)))
         done = batch.stop

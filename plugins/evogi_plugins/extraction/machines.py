@@ -6,13 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.errors import InputError
 from evogi_plugins.extraction.dynamics import Points
 from evogi_plugins.extraction.visits import Visits
-
-
-class TooManyStates(InputError):
-    """A search passed its limit."""
 
 
 class Machine(NamedTuple):
@@ -75,9 +70,10 @@ class Grouping:
 
 
 def around(visits: Visits, centres: np.ndarray) -> Grouping:
-    """Each state goes to the nearest centre. Centres that attract no visited state are dropped."""
-    used, groups = np.unique(nearest(visits.places, centres), return_inverse=True)
-    return Grouping(visits, groups, lambda places: nearest(places, centres[used]))
+    """Each state goes to the nearest centre, in as many coordinates as that has. A centre with none is dropped."""
+    width = centres.shape[1]
+    used, groups = np.unique(nearest(visits.places[:, :width], centres), return_inverse=True)
+    return Grouping(visits, groups, lambda places: nearest(places[:, :width], centres[used]))
 
 
 def nearest(places: np.ndarray, centres: np.ndarray) -> np.ndarray:

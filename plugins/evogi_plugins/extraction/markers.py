@@ -24,12 +24,13 @@ class Markers(Clustering):
     tries: int = Field(5, ge=1, le=1000, description="The most scatterings for each number of markers.")
 
     def rounds(self, visits: Visits, rng: np.random.Generator) -> Iterator[list[Machine]]:
-        low, high = unit_ranges(visits.places)
+        units = visits.places[:, : visits.dynamics.units]
+        low, high = unit_ranges(units)
         for count in self.counts():
             machines = []
             for _ in range(self.tries):
                 markers = rng.uniform(low, high, (count, len(low)))
-                grouping = around(visits, cast(np.ndarray, running_means(visits.places, markers, np.inf, count)))
+                grouping = around(visits, cast(np.ndarray, running_means(units, markers, np.inf, count)))
                 machines += grouping.machines()
                 if grouping.deterministic and grouping.count > 1:
                     break

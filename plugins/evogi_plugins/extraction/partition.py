@@ -37,6 +37,6 @@ def unit_ranges(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.where(least >= 0, 0, np.minimum(least, -1)), np.maximum(most, 1)
 
 
-def _cells(low: np.ndarray, high: np.ndarray, q: int, units: np.ndarray) -> list[bytes]:
-    shares = (np.nan_to_num(units).clip(low, high) - low) / (high - low)
+def _cells(low: np.ndarray, high: np.ndarray, q: int, states: np.ndarray) -> list[bytes]:
+    shares = (np.nan_to_num(states[:, : len(low)]).clip(low, high) - low) / (high - low)
     return [row.tobytes() for row in np.minimum(shares * q, q - 1).astype(np.int16)]
