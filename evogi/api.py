@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evogi.engine.config import AlphabetOf, Config, Settings, resolve, task_alphabet
-from evogi.engine.inferred import Inferred
+from evogi.engine.inferred import Inferred, explained
 from evogi.engine.interruption import catching_signals
 from evogi.engine.problem import Problem
 from evogi.engine.saved import Run
@@ -86,7 +86,7 @@ def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: 
     folder, registry, changes = Path(folder), Registry(plugins), nest(changes)
     read_config(folder)
     if set(changes) <= {"threads"} and (result := read_result(folder)) and result.stop != "interrupted":
-        return result
+        return explained(result)
     with catching_signals() as interrupted, locked(folder), logging_to(folder):
         config = _amend(folder, changes, registry)
         begun = (folder / LATEST).exists() or (folder / PREVIOUS).exists()
@@ -98,7 +98,7 @@ def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: 
         (folder / RESULT).unlink(missing_ok=True)
         if changes:
             write_config(folder, config.table())
-        return session.conduct(folder, interrupted)
+        return explained(session.conduct(folder, interrupted))
 
 
 def load(path: str | Path, /, *, plugins: Iterable[object] = ()) -> Run:
@@ -142,7 +142,7 @@ def _begin(session: Session, folder: Path) -> Result:
     with catching_signals() as interrupted:
         write_config(folder, session.config.table())
         with logging_to(folder):
-            return session.conduct(folder, interrupted)
+            return explained(session.conduct(folder, interrupted))
 
 
 def _inferring(path: str | os.PathLike, options: Table) -> Table:

@@ -23,6 +23,10 @@ class Extractor(Plugin):
     def extract(self, network: Network, sample: Sample, seed: int) -> Acceptor:
         """What `network` does, in symbolic form. `sample` is its training data."""
 
+    def drafts(self, network: Network, sample: Sample, seed: int) -> list[Acceptor]:
+        """What `evogi infer` should repair: the result of `extract`, and any other that may be a better start."""
+        return [self.extract(network, sample, seed)]
+
     def refusal(self, architecture: Architecture) -> str | None:
         """Why this extractor cannot read such a network, if it cannot."""
         return None

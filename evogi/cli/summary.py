@@ -7,7 +7,7 @@ from typing import Any
 
 from evogi.automata import load_acceptor
 from evogi.engine.extraction import AUTOMATON
-from evogi.engine.inferred import Inferred
+from evogi.engine.inferred import Inferred, explained
 from evogi.errors import printable
 from evogi.store.folder import read_config
 from evogi.store.result import OUTCOMES, Result
@@ -16,8 +16,8 @@ from evogi.tables import nest
 
 def print_summary(result: Result, plugins: list[Path]) -> None:
     options = nest(read_config(result.folder))
-    inferred = "verdict" in result.metrics and "inference" in options
-    lines = [str(Inferred(**dict(result)))] if inferred else _training(result, options)
+    inferred = isinstance(result := explained(result), Inferred)
+    lines = [str(result)] if inferred else _training(result, options)
     steps = _after_inference(result, options) if inferred else _next(result, options)
     loaded = "".join(f" --plugin {shlex.quote(str(plugin))}" for plugin in plugins)
     lines += [f"Saved in {result.folder}", "Try next:", *(f"  evogi {step}{loaded}" for step in steps)]

@@ -129,6 +129,8 @@ class Contest:
         """In the first round the network comes last, so that a short budget has an answer. Later it is the longest."""
         jobs = []
         for arena, standings in self._standings.items():
+            if arena == TRIAL and standings.confirmed and standings.leader.dfa == self._standings[WHOLE].leader.dfa:
+                continue
             shares = {**self.inference.methods(standings.sample, self.round), **({POLISH: 1} if self.round else {})}
             jobs += [Job(arena, method, share) for method, share in shares.items()]
         network = [Job(self._school, NETWORK, _NETWORK_SHARE)] if self.inference.networks else []
@@ -147,7 +149,8 @@ class Contest:
         if job.method == NETWORK:
             proposal = self._proposer.attempt(work, seed, None if self.round else self._given)
             outcome = Outcome(0, {}, proposal.weights, proposal.loss)
-            find = proposal.dfa and repaired(proposal.dfa, job.arena, usual // 2)
+            finds = [repaired(dfa, job.arena, usual // 3) for dfa in proposal.dfas]
+            find = min(finds, key=lambda find: standings.scored(find, method).bits, default=None)
         elif job.method == POLISH:
             old = standings.candidates[0]
             find, method = repaired(old.dfa, job.arena, work.limit, thorough=True), _lineage(old.methods[0])

@@ -57,6 +57,11 @@ class Inferred(Result):
         return "\n".join(lines)
 
 
+def explained(result: Result) -> Result:
+    """`result`, as an `Inferred` if it is that of a search for a DFA."""
+    return Inferred(**dict(result)) if "verdict" in result.metrics and "found_by" in result.metrics else result
+
+
 def _held_out(metrics: Mapping[str, Any]) -> Iterator[str]:
     if "automaton_test_accuracy" in metrics:
         yield f"Accuracy on the test strings: {metrics['automaton_test_accuracy']:.1%}"

@@ -27,7 +27,7 @@ _SURE = 0.1
 class Proposal(NamedTuple):
     weights: np.ndarray
     loss: float
-    dfa: Dfa | None
+    dfas: list[Dfa]
 
 
 class _Excerpt(Task):
@@ -55,7 +55,7 @@ class Proposer:
         strings = _excerpt(sample, room, generator(config.settings.seed, "network strings"))
         self._task = _Excerpt(way=architecture.presentation, strings=strings)
         state = config.model.state_size(architecture.ports)
-        self._step_cost = 4 + state * (state + architecture.ports.outputs) // 8 + architecture.size // 400
+        self._step_cost = 4 + state * (state + architecture.ports.outputs) // 6 + architecture.size // 200
         """Roughly, in the units of `Work`."""
 
     def attempt(self, work: Work, seed: int, weights: np.ndarray | None) -> Proposal:
@@ -65,16 +65,16 @@ class Proposer:
         while island.active and island.tally.steps < quota and work.left:
             island.take_turn(quota, _WORK_PER_TURN // self._step_cost + 1)
         work.spent += island.tally.steps * self._step_cost
-        dfa = None if work.halt() else self._extracted(problem.network(island.best), seed)
-        return Proposal(island.best, island.tally.best_loss, dfa)
+        dfas = [] if work.halt() else self._extracted(problem.network(island.best), seed)
+        return Proposal(island.best, island.tally.best_loss, dfas)
 
-    def _extracted(self, network: Network, seed: int) -> Dfa | None:
+    def _extracted(self, network: Network, seed: int) -> list[Dfa]:
         extractor = self.config.extractor
         try:
-            found = extractor and extractor.extract(network, self._task.strings, seed)
+            found = extractor.drafts(network, self._task.strings, seed) if extractor else []
         except InputError:  # A poor network may hold more states than the extractor allows. The next may not.
-            return None
-        return found if isinstance(found, Dfa) else None
+            return []
+        return [dfa for dfa in found if isinstance(dfa, Dfa)]
 
 
 def _excerpt(sample: Sample, room: int, rng: np.random.Generator) -> Sample:

@@ -138,8 +138,7 @@ class Session:
         config, problem = self.config, self.search.problem
         free = (*FILE_OPTIONS, *PRIOR_OPTIONS)  # A file may move, as it does on a cluster.
         identity: dict[str, object] = {"seed": problem.seed, "loss": problem.loss_name}
-        inferring = (config.inference, config.extractor) if config.inference else ()
-        for part in filter(None, (config.task, config.model, config.learner, *inferring)):
+        for part in filter(None, (config.task, config.model, config.learner, config.inference)):
             changeable = (*free, *getattr(part, "raisable", ()))
             options = {key: value for key, value in part.model_dump(mode="json").items() if key not in changeable}
             identity |= {part.kind: part.name} | {f"{part.kind}.{key}": value for key, value in options.items()}

@@ -35,12 +35,15 @@ class Standings:
         return self.inference.choose(self.candidates, self.sample)
 
     @property
+    def confirmed(self) -> bool:
+        """Every search that fails comes back with one state, so there agreement means nothing."""
+        leader = self.leader
+        return bool(leader.smallest) or (len(leader.methods) >= _CONFIRMATIONS and leader.dfa.states > 1)
+
+    @property
     def surplus(self) -> int:
         """Idle rounds beyond those that patience asks for, which are fewer for each sign that the leader is right."""
-        leader = self.leader
-        # Every search that fails comes back with the guess, so there agreement means nothing.
-        confirmed = bool(leader.smallest) or (len(leader.methods) >= _CONFIRMATIONS and leader.dfa.states > 1)
-        return self.idle - self.inference.patience // _HASTE ** (confirmed + (leader.errors == 0))
+        return self.idle - self.inference.patience // _HASTE ** (self.confirmed + (self.leader.errors == 0))
 
     def scored(self, find: Find, method: str) -> Candidate:
         return Candidate(*find, *self.inference.score(find.dfa, self.sample), (method,))

@@ -18,8 +18,9 @@ from evogi_plugins.inference.smallest import smallest_consistent
 _PATIENCE = 3
 _THOROUGH_ROUNDS = (0, 2)
 """EDSM as published, and the exact search, give one answer each. So they get a short try, and then a long one."""
+_MERGINGS = 50
 _WEAK_SAVING, _BENEFIT_OF_DOUBT = 20.0, 10.0
-_MOST_UNITS, _FEWEST_UNITS, _RECURRENT_WEIGHTS = 16, 4, 16_384
+_MOST_UNITS, _FEWEST_UNITS, _RECURRENT_WEIGHTS = 10, 4, 8192
 
 
 class Shortest(Inference):
@@ -49,7 +50,7 @@ class Shortest(Inference):
     def methods(self, sample: Sample, round: int) -> Mapping[str, float]:
         if evidence_of(sample).positives_only:
             return {"repair": 1}
-        return {"exact": 0.25, "edsm": 2, "repair": 1} if round in _THOROUGH_ROUNDS else {"repair": 1, "edsm": 0.25}
+        return {"exact": 0.25, "edsm": 2, "repair": 1} if round in _THOROUGH_ROUNDS else {"repair": 1, "edsm": 0.5}
 
     def search(self, method: str, sample: Sample, work: Work, round: int, seed: int) -> Find | None:
         if method == "exact":
@@ -57,7 +58,7 @@ class Shortest(Inference):
             return smallest and Find(smallest.dfas[0], len(smallest.dfas))
         if method == "repair":
             return Find(self.repair(self.guess(sample), sample, work, seed, thorough=True))
-        merged = merge_states(sample, work, None if round in _THOROUGH_ROUNDS else seed)
+        merged = _best_merging(sample, work, seed, published=round in _THOROUGH_ROUNDS)
         work.limit = min(work.limit, work.spent + work.limit // 4)
         return merged and Find(self.repair(merged, sample, work, seed, thorough=False))
 
@@ -73,8 +74,23 @@ class Shortest(Inference):
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
-        common = {"extractor": "kmeans", "budget": {"seconds": 60}}
+        common = {"extractor": {"name": "kmeans", "max_clusters": 64, "points": 10_000}, "budget": {"seconds": 60}}
         if choice.model not in (None, "steady"):
             return common
         hidden = min(max(math.isqrt(_RECURRENT_WEIGHTS // choice.symbols), _FEWEST_UNITS), _MOST_UNITS)
-        return common | {"model": {"name": "steady", "hidden": hidden}, "learner": {"name": "bptt", "patience": 0}}
+        learner = {"name": "bptt", "rate": 0.005, "batch_size": 8, "patience": 0}
+        return common | {"model": {"name": "steady", "hidden": hidden}, "learner": learner}
+
+
+def _best_merging(sample: Sample, work: Work, seed: int, published: bool) -> Dfa | None:
+    """One early mistake ruins a merging. So where they are cheap, the shortest of many jittered ones is taken."""
+    found: dict[Dfa, float] = {}
+    for attempt in range(_MERGINGS):
+        dfa = merge_states(sample, work, None if published and not attempt else seed + attempt)
+        work.spent += min(200 * len(sample.symbols) + 1_000_000, work.left // 4)  # The tree, minimising and scoring.
+        if dfa is None or dfa in found:
+            break
+        found[dfa] = total_bits(dfa, evidence_of(sample))
+        if work.spent > work.limit // 3:
+            break
+    return min(found, key=found.__getitem__, default=None)

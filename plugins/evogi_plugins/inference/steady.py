@@ -6,8 +6,8 @@ from evogi.models import Ports
 from evogi.options import Choice, Table
 from evogi_plugins.networks.aslrnn import Aslrnn
 
-_GAINS = (0.8, 1.6)
-_SPREADS = (0.2, 2.0)
+_GAINS = (0.9, 1.3)
+_SPREADS = (0.1, 2.0)
 
 
 class Steady(Aslrnn):
@@ -27,4 +27,4 @@ class Steady(Aslrnn):
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
-        return {**super().defaults(choice), "model": {"hidden": 16}}
+        return {**super().defaults(choice), "model": {"hidden": 10}}
