@@ -17,7 +17,7 @@ THIS_EPOCH, LAST_EPOCH = range(2)
 
 
 class Bench(NamedTuple):
-    """Tiles, all of lanes or all of float64. A driver leaves in them all that it needs to go on with the next script."""
+    """Tiles, all of lanes or all of float64. A driver leaves in them all that it needs for the next script."""
 
     weights: np.ndarray
     gradient: np.ndarray
@@ -60,7 +60,12 @@ def copy(source: View, target: View) -> None:
 @inline
 def chain(d_state: View, sensitivities: View, d_weights: View) -> None:
     """The chain rule through a state: add Σₖ d_state[k] × sensitivities[k] to `d_weights`."""
-    for k in range(len(d_state)):
+    fours = len(d_state) // 4 * 4
+    for k in range(0, fours, 4):  # Memory sets the pace, so `d_weights` is read and written once for four rows.
+        a, b, c, d, rows = d_state[k], d_state[k + 1], d_state[k + 2], d_state[k + 3], sensitivities[k:]
+        for w in range(len(d_weights)):
+            d_weights[w] += a * rows[0, w] + b * rows[1, w] + c * rows[2, w] + d * rows[3, w]
+    for k in range(fours, len(d_state)):
         factor = d_state[k]
         for w in range(len(d_weights)):
             d_weights[w] += factor * sensitivities[k, w]

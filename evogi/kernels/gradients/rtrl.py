@@ -29,7 +29,7 @@ def rtrl_driver(wiring: Circuit, grade: Grade, update: Update) -> Callable[..., 
         state, new = view(bench.states)[0], view(bench.states)[1]
         before, after = view(bench.sensitivities)[0], view(bench.sensitivities)[1]
         net, d_new, d_state, scores = bind(weights, view(bench.work), sizes)
-        d_net = split(gradient, net.scratch, sizes)
+        d_net, swapped = split(gradient, net.scratch, sizes), False
         for block in range(len(script.cues)):
             cues, loss, mistakes = script.cues[block], 0.0, 0.0
             if cues & OPENS:
@@ -59,8 +59,7 @@ def rtrl_driver(wiring: Circuit, grade: Grade, update: Update) -> Callable[..., 
                         chain(d_state, before, gradient)
                         chain(d_new, after, gradient)
                     copy(new, state)
-                    for k in range(len(state)):
-                        copy(after[k], before[k])
+                    before, after, swapped = after, before, not swapped
                 if target >= 0:
                     output(net, state, x, scores)
                     cost, mistake = grade(scores, target, script.low, script.high, share)
@@ -74,5 +73,8 @@ def rtrl_driver(wiring: Circuit, grade: Grade, update: Update) -> Callable[..., 
                 penalty_back(net, d_net)
                 update(weights, gradient, optimiser)
             record(view(bench.tally), cues, loss, mistakes)
+        if swapped:
+            for k in range(len(state)):
+                copy(before[k], after[k])
 
     return rtrl

@@ -90,6 +90,7 @@ class Descent(Learner):
         length = min(steps // self.population, _WORK_PER_TURN // (self.work(size) * lesson.size), _STEPS_PER_TURN)
         script = compose(tape, self._plan(state, tape, method), bookmark, max(1, length), _STEPS_PER_TURN)
 
+        self._align(state)
         work, sizes = architecture.workspace(tape, exact=self.population == 1)
         np.clip(state["recent"], -1, architecture.ports.inputs - 1, out=state["recent"])
         bench = Bench(*(state.get(field, work) for field in Bench._fields))
@@ -159,6 +160,13 @@ class Descent(Learner):
         reason = method.excess(state, weights, exact=self.population == 1)
         alone_fits = self.population > 1 and not method.excess(state, weights, exact=True)
         return reason and reason + ("; learner.population=1 would fit" if alone_fits else "")
+
+    def _align(self, state: State) -> None:
+        """Tiles that were read from a checkpoint start anywhere, and each load would then span two cache lines."""
+        for name, array in state.items():
+            if array.dtype == np.float32 and array.size and array.ctypes.data % 64:
+                state[name] = tile(*array.shape[:-1])
+                state[name][...] = array
 
     def _tile(self, *shape: int) -> np.ndarray:
         return tile(*shape, exact=self.population == 1)

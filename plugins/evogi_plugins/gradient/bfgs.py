@@ -34,6 +34,8 @@ class Bfgs(Learner):
         return {"loss": "cross-entropy"}
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        import scipy.optimize  # noqa: F401  SciPy's own BLAS must be loaded before the run limits it to one thread.
+
         return {"weights": weights, "inverse_hessian": np.eye(lesson.size if lesson.size <= MAX_DENSE else 0)}
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
