@@ -31,6 +31,8 @@ class Tally:
     idle: int = 0
     """Generations since the last gain."""
     judged_at: int = 0
+    ripe: bool = False
+    """Whether any turn since the last judgement was ripe."""
     best_passed: int = 0
     """The last stage that the best network passes."""
     best_loss: float = math.inf
@@ -78,7 +80,8 @@ class Island:
         if self.working_set:
             self.working_set.count(self.state, turn)
         overdue = tally.steps - tally.judged_at >= _READINGS_BETWEEN_JUDGEMENTS * lesson.tape.steps
-        if turn.ripe and (turn.promising or overdue or tally.steps >= meeting):
+        tally.ripe |= bool(turn.ripe)
+        if tally.ripe and (turn.promising or overdue or tally.steps >= meeting):
             self._judge(turn)
             patience = self.learner.patience * (1 if self.working_set else lesson.stage)
             if self._out_of_cycles(turn) or 0 < patience < tally.idle:
@@ -105,7 +108,7 @@ class Island:
         ):
             self.best = np.array(turn.weights, np.float64)
             tally.best_passed, tally.best_loss = tally.passed, verdict.loss
-        tally.judged_at = tally.steps
+        tally.judged_at, tally.ripe = tally.steps, False
 
     def _verdict(self, weights: np.ndarray, stage: int) -> Verdict:
         lesson = self.problem.lesson(stage)
