@@ -1,63 +1,93 @@
-"""The frozen part of a growing network: what it computes on a tape, and how rows of weights are fitted onto it.
+"""The frozen units of a growing network on one lesson, and what outputs and candidates would do on top of them."""
 
-A *row* holds the weights of one output or candidate: its bias, then those from the inputs, then those from the units.
-A candidate's row ends with the weight of its loop.
-"""
-
-from typing import NamedTuple
+import math
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from evogi.errors import InputError
+from evogi.kernels import LANES
+from evogi.kernels.losses import step_grade
+from evogi.kernels.views import tile
 from evogi.learners import Lesson
-from evogi.models import Network
-from evogi.models.architecture import Architecture
-from evogi.samples.tape import UNSCORED, Tape
-from evogi_plugins.cascade.model import links
+from evogi.samples.presentation import Classification, Prediction
+from evogi_plugins.cascade.model import Rcc
+from evogi_plugins.cascade.rows import Weights, unit_row
+from evogi_plugins.cascade.slopes import Feed, Hinge, candidate_driver, output_driver
+from evogi_plugins.cascade.tree import prefix_tree
 
-Weights = dict[str, np.ndarray]
+MAX_PREFIXES = 1_000_000
+_HEADROOM = 1.5
 
 
-class Frozen(NamedTuple):
-    """What the kernels read."""
-
-    tape: Tape
-    inputs: int
-    units: np.ndarray
-    """(steps, units in use)."""
+class Fit(NamedTuple):
+    loss: float
+    surcharge: float
+    """What the hinge adds, on the scale of the plain loss."""
+    slopes: np.ndarray
     errors: np.ndarray
-    """(steps, outputs): e − ē of 4.79, which is 0 at unscored steps, scaled so that no correlation exceeds 1."""
+    """(nodes, outputs): the loss's gradient by the scores."""
 
 
-def freeze(lesson: Lesson, flat: np.ndarray, count: int) -> Frozen:
-    """Run the first `count` units. The rest are cut off, as they would take most of the time."""
-    whole, tape = lesson.network(flat), lesson.tape
-    grown = Architecture(whole.model.model_copy(update={"hidden": max(count, 1)}), whole.presentation, whole.alphabet)
-    blocks = {name: block[tuple(map(slice, grown.shapes[name]))] for name, block in whole.weights.items()}
-    response = Network(grown, grown.flatten(blocks), whole.link).respond(tape, states=True)
+class Frozen:
+    def __init__(self, lesson: Lesson, weights: Weights, count: int, emphasis: float) -> None:
+        model, tree = cast(Rcc, lesson.architecture.model), prefix_tree(lesson.tape)
+        self.nodes, self.inputs = len(tree.parents), lesson.architecture.ports.inputs
+        if self.nodes > MAX_PREFIXES:
+            raise InputError(
+                f"The training strings have {self.nodes:,} different prefixes, and learner=cascade takes up to "
+                f"{MAX_PREFIXES:,}. Use fewer strings, or learner=bptt."
+            )
+        self._hinge = _hinge(lesson, emphasis)
+        self._fit = output_driver(step_grade(lesson.loss_name, model.squashing()))
+        self._correlate, self._by_node = candidate_driver(model.activation), tile(2, self.nodes)
+        self.feed = Feed(tree, self.inputs, np.zeros((self.nodes, 0), np.float32))
+        for unit in range(count):
+            self._run(unit_row(weights, unit)[None], np.zeros((self.nodes, 0), np.float32))
+            self.feed = self.feed._replace(units=np.hstack([self.feed.units, self._by_node[0, :, :1]]))
 
-    scored = np.flatnonzero(tape.targets != UNSCORED)
-    outputs = response.outputs[scored]
-    misses = outputs - np.where(tape.targets[scored, None] == np.arange(outputs.shape[1]), tape.high, tape.low)
-    misses -= misses.sum(axis=0) / max(1, len(misses))
-    errors = np.zeros(response.scores.shape, np.float32)
-    errors[scored] = misses / (np.abs(misses).sum() or 1.0)
-    return Frozen(tape, grown.ports.inputs, np.ascontiguousarray(response.states[:, :count], np.float32), errors)
+    @property
+    def width(self) -> int:
+        """How many leading weights of a row are in use."""
+        return 1 + self.inputs + self.feed.units.shape[1]
+
+    def fit(self, rows: np.ndarray) -> Fit:
+        """How well these output weights do."""
+        slopes, errors = np.zeros(rows.shape), np.zeros((self.nodes, len(rows)))
+        costs, excesses = self._fit(self.feed, np.ascontiguousarray(rows), slopes, errors, self._hinge)
+        plain, hinged = 1 - self._hinge.emphasis, self._hinge.emphasis * excesses
+        return Fit(plain * costs + hinged, hinged / plain, slopes, errors)
+
+    def residuals(self, rows: np.ndarray) -> np.ndarray:
+        """e − ē of 4.79 for these output weights, scaled so that no correlation exceeds 1."""
+        errors, tree = self.fit(rows).errors, self.feed.tree
+        shares = np.bincount(tree.nodes, tree.shares / tree.shares.sum(), self.nodes)
+        errors -= shares[:, None] * errors.sum(axis=0)
+        return (errors / (np.abs(errors).sum() or 1.0)).astype(np.float32)
+
+    def correlate(self, rows: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each candidate's R of 4.79, and its gradient."""
+        scores, slopes = np.zeros(len(rows)), np.zeros(rows.shape)
+        for first in range(0, len(rows), LANES):
+            some = slice(first, first + LANES)
+            correlations, gradient = self._run(rows[some], residuals)
+            scores[some] = np.abs(correlations).sum(axis=0)
+            slopes[some, : self.width], slopes[some, -1] = gradient[:-1].T, gradient[-1]
+        return np.nan_to_num(scores), slopes
+
+    def _run(self, rows: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        by_weight, by_output, count = tile(2, self.width + 1), tile(2, residuals.shape[1]), len(rows)
+        by_weight[0, :-1, :count], by_weight[0, -1, :count] = rows[:, : self.width].T, rows[:, -1]
+        self._correlate(self.feed, residuals, by_weight, self._by_node, by_output)
+        return by_output[0, :, :count], by_weight[1, :, :count]
 
 
-def output_rows(weights: Weights) -> np.ndarray:
-    return np.column_stack([weights["output_bias"], weights["direct"], weights["output"]])
-
-
-def set_outputs(weights: Weights, rows: np.ndarray) -> None:
-    units = 1 + weights["direct"].shape[1]
-    weights["output_bias"][:], weights["direct"][:], weights["output"][:] = (
-        rows[:, 0],
-        rows[:, 1:units],
-        rows[:, units:],
-    )
-
-
-def set_unit(weights: Weights, unit: int, row: np.ndarray) -> None:
-    units = 1 + weights["input"].shape[1]
-    weights["bias"][unit], weights["input"][unit], weights["loop"][unit] = row[0], row[1:units], row[-1]
-    weights["cascade"][links(unit) : links(unit + 1)] = row[units : units + unit]
+def _hinge(lesson: Lesson, emphasis: float) -> Hinge:
+    """A cross-entropy is bearable if the target's output is well above what the presentation asks of it."""
+    presentation, least = lesson.architecture.presentation, 0.5
+    if isinstance(presentation, Prediction):
+        least = presentation.threshold
+    elif isinstance(presentation, Classification):
+        least = 1 - presentation.tolerance
+    bearable = -math.log(min(_HEADROOM * least, (1 + least) / 2))
+    return Hinge(emphasis if lesson.loss_name == "cross-entropy" else 0.0, bearable)

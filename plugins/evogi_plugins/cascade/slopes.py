@@ -2,112 +2,121 @@
 
 import functools
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from evogi.kernels import LANES, Number, View, inline
+from evogi.kernels import Number, View, inline, select
 from evogi.kernels.activations import ActivationName, activation
 from evogi.kernels.compile import kernel
 from evogi.kernels.losses import Grade
-from evogi.kernels.views import shared, tile, view
-from evogi_plugins.cascade.frozen import Frozen
+from evogi.kernels.views import shared, view
+from evogi_plugins.cascade.tree import Tree
 from evogi_plugins.networks.layers import clear
 
-_FLOOR = 1e-20
-"""Keeps a fading derivative out of the subnormal numbers, on which many CPUs are very slow."""
+_NEGLIGIBLE = 1e-25
+"""A fading gradient would reach the subnormal numbers, on which many CPUs are very slow."""
+
+
+class Feed(NamedTuple):
+    """What rows of weights read."""
+
+    tree: Tree
+    inputs: int
+    units: np.ndarray
+    """float32 (nodes, frozen units)."""
+
+
+class Hinge(NamedTuple):
+    """The share `emphasis` of the loss is the square of what a case's cost exceeds `bearable` by.
+
+    Where the next symbol is a matter of chance, most of the plain error is noise, and candidates would learn that.
+    """
+
+    emphasis: float
+    bearable: float
 
 
 @inline
-def _weigh_row(row: View, inputs: int, x: int, units: View) -> Number:
+def _weigh(row: View, feed: Feed, node: int) -> Number:
+    x, units = feed.tree.symbols[node], shared(feed.units)[node]
     total = row[0] + row[1 + x] if x >= 0 else row[0]
     for j in range(len(units)):
-        total += row[1 + inputs + j] * units[j]
+        total += row[1 + feed.inputs + j] * units[j]
     return total
 
 
 @inline
-def _add_to_row(row: View, inputs: int, x: int, units: View, factor: Number) -> None:
-    """Add `factor` times the gradient of `_weigh_row`."""
-    row[0] += factor
+def _weigh_back(d_row: View, feed: Feed, node: int, delta: Number) -> None:
+    x, units = feed.tree.symbols[node], shared(feed.units)[node]
+    d_row[0] += delta
     if x >= 0:
-        row[1 + x] += factor
+        d_row[1 + x] += delta
     for j in range(len(units)):
-        row[1 + inputs + j] += factor * units[j]
+        d_row[1 + feed.inputs + j] += delta * units[j]
 
 
 @functools.cache
-def _output_driver(grade: Grade) -> Callable[..., float]:
+def output_driver(grade: Grade) -> Callable[..., tuple[float, float]]:
+    """A kernel that returns the mean cost and the mean squared excess, of which the hinge mixes the loss.
+
+    It adds that loss's gradient by the weights to `slopes`, and by each node's scores to `errors`.
+    """
+
     @kernel
-    def fit_outputs(rows: np.ndarray, slopes: np.ndarray, scores: np.ndarray, frozen: Frozen) -> float:
-        tape, loss = frozen.tape, 0.0
-        for s in range(len(tape.resets)):
-            for t in range(tape.bounds[s], tape.bounds[s + 1]):
-                if tape.targets[t] >= 0:
-                    x, units = tape.symbols[t], shared(frozen.units)[t]
-                    for k in range(len(rows)):
-                        scores[k] = _weigh_row(shared(rows)[k], frozen.inputs, x, units)
-                    loss += grade(shared(scores), tape.targets[t], tape.low, tape.high, tape.shares[s])[0]
-                    for k in range(len(rows)):
-                        _add_to_row(shared(slopes)[k], frozen.inputs, x, units, scores[k])
-        return loss
+    def fit_outputs(
+        feed: Feed, rows: np.ndarray, slopes: np.ndarray, errors: np.ndarray, hinge: Hinge
+    ) -> tuple[float, float]:
+        tree, scores, costs, excesses = feed.tree, np.empty(len(rows)), 0.0, 0.0
+        for case, node in enumerate(tree.nodes):
+            for k in range(len(rows)):
+                scores[k] = _weigh(shared(rows)[k], feed, node)  # 4.76
+            cost = grade(shared(scores), tree.targets[case], tree.low, tree.high, 1.0)[0]
+            excess = max(cost - hinge.bearable, 0.0)
+            costs += tree.shares[case] * cost
+            excesses += tree.shares[case] * excess * excess
+            factor = tree.shares[case] * (1.0 - hinge.emphasis + 2.0 * hinge.emphasis * excess)
+            for k in range(len(rows)):
+                _weigh_back(shared(slopes)[k], feed, node, factor * scores[k])
+                errors[node, k] += factor * scores[k]
+        return costs, excesses
 
     return fit_outputs
 
 
-def output_slopes(frozen: Frozen, rows: np.ndarray, grade: Grade) -> tuple[float, np.ndarray]:
-    """The loss with these rows of output weights, and its gradient."""
-    slopes = np.zeros(rows.shape)
-    return _output_driver(grade)(np.ascontiguousarray(rows), slopes, np.zeros(len(rows)), frozen), slopes
-
-
 @functools.cache
-def _candidate_driver(name: ActivationName) -> Callable[..., None]:
+def candidate_driver(name: ActivationName) -> Callable[..., None]:
+    """A kernel that runs a candidate in each lane. Each tile is a pair, whose second half is a gradient.
+
+    Given the row in `by_weight`, it writes the values in `by_node`, the correlations with `errors` in `by_output`, and
+    the gradient of the sum of their sizes. That is 4.80 and 4.81 summed backward, which is less work than forward.
+    """
     apply, slope = activation(name)
 
     @kernel
-    def correlate(by_weight: np.ndarray, by_output: np.ndarray, frozen: Frozen) -> None:
-        row, derivatives, slopes = view(by_weight)[0], view(by_weight)[1], view(by_weight)[2]
-        signs, correlations = view(by_output)[0], view(by_output)[1]
-        tape, loop, value = frozen.tape, len(row) - 1, 0.0
-        for s in range(len(tape.resets)):
-            if tape.resets[s]:
-                value = 0.0
-                clear(derivatives)
-            for t in range(tape.bounds[s], tape.bounds[s + 1]):
-                x, units, errors = tape.symbols[t], shared(frozen.units)[t], shared(frozen.errors)[t]
-                if x >= 0:
-                    net_input = _weigh_row(row, frozen.inputs, x, units) + row[loop] * value  # 4.78
-                    before, value = value, apply(net_input)
-                    steepness = slope(net_input, value)
-                    carried = steepness * row[loop]
-                    for j in range(len(row)):  # 4.81
-                        derivatives[j] = carried * derivatives[j] + _FLOOR
-                    _add_to_row(derivatives, frozen.inputs, x, units, steepness)
-                    derivatives[loop] += steepness * before
-                if tape.targets[t] >= 0:
-                    pull = 0.0
-                    for k in range(len(errors)):
-                        correlations[k] += value * errors[k]  # 4.79. The errors sum to 0, so v̄ drops out.
-                        pull += signs[k] * errors[k]
-                    for j in range(len(row)):  # 4.80
-                        slopes[j] += pull * derivatives[j]
+    def correlate(
+        feed: Feed, errors: np.ndarray, by_weight: np.ndarray, by_node: np.ndarray, by_output: np.ndarray
+    ) -> None:
+        row, d_row, values, d_values = view(by_weight)[0], view(by_weight)[1], view(by_node)[0], view(by_node)[1]
+        correlations, signs = view(by_output)[0], view(by_output)[1]
+        parents, loop = feed.tree.parents, len(row) - 1
+        clear(correlations)
+        clear(d_row)
+        for node in range(1, len(values)):
+            value = values[node] = apply(_weigh(row, feed, node) + row[loop] * values[parents[node]])  # 4.78
+            d_values[node] = 0.0
+            for k in range(len(signs)):
+                correlations[k] += value * shared(errors)[node, k]  # 4.79. The errors sum to 0, so v̄ drops out.
+        for k in range(len(signs)):
+            signs[k] = select(correlations[k] < 0.0, -1.0, 1.0)
+        for node in range(len(values) - 1 if len(signs) else 0, 0, -1):
+            pull, before = d_values[node], values[parents[node]]
+            for k in range(len(signs)):
+                pull += signs[k] * shared(errors)[node, k]
+            delta = pull * slope(_weigh(row, feed, node) + row[loop] * before, values[node])
+            delta = select(abs(delta) < _NEGLIGIBLE, 0.0, delta)
+            _weigh_back(d_row, feed, node, delta)
+            d_row[loop] += delta * before
+            d_values[parents[node]] += delta * row[loop]
 
     return correlate
-
-
-def candidate_slopes(
-    frozen: Frozen, rows: np.ndarray, signs: np.ndarray, name: ActivationName
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each candidate's correlation with each output's error, and the gradient of their sum weighted by `signs`.
-
-    A candidate takes a lane. The signs are those of the epoch before, so that one pass is enough.
-    """
-    live = np.r_[: 1 + frozen.inputs + frozen.units.shape[1], -1]
-    correlations, slopes = np.zeros(signs.shape), np.zeros(rows.shape)
-    for first in range(0, len(rows), LANES):
-        some, count = slice(first, first + LANES), min(LANES, len(rows) - first)
-        by_weight, by_output = tile(3, len(live)), tile(2, signs.shape[1])
-        by_weight[0, :, :count], by_output[0, :, :count] = rows[some, live].T, signs[some].T
-        _candidate_driver(name)(by_weight, by_output, frozen)
-        correlations[some], slopes[some, live] = by_output[1, :, :count].T, by_weight[2, :, :count].T
-    return correlations, slopes
