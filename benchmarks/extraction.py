@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from harness import arguments, machine, runs
-
 import evogi
 from evogi.registry import Registry
+from harness import arguments, machine, runs
 
 EXTRACTORS = ("kmeans", "partition", "hierarchical", "dynamic", "markers", "readoff")
 CASES: dict[str, dict[str, Any]] = {

@@ -18,9 +18,14 @@ FIRST_SEED = 1000
 def arguments(description: str | None, seeds: int) -> argparse.ArgumentParser:
     """A parser with `--seeds`, which gives a range, and `--threads`."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--seeds", type=lambda count: range(FIRST_SEED, FIRST_SEED + int(count)), default=str(seeds))
+    parser.add_argument("--seeds", type=_seeds, default=str(seeds), help="How many, or FIRST..LAST.")
     parser.add_argument("--threads", type=int, default=usable_cores())
     return parser
+
+
+def _seeds(text: str) -> range:
+    first, _, last = text.rpartition("..")
+    return range(int(first), int(last) + 1) if first else range(FIRST_SEED, FIRST_SEED + int(last))
 
 
 def runs(seeds: Iterable[int], recipe: str | None = None, **options: Any) -> Iterator[Result]:

@@ -13,14 +13,13 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from harness import arguments, machine
-
 import evogi
 from evogi.automata.dfa import Dfa
 from evogi.automata.readers import read_dfa
 from evogi.samples import NEGATIVE, POSITIVE, Sample
 from evogi.samples.readers import read_sample
 from evogi.tasks import Task, accuracy
+from harness import arguments, machine
 
 
 class Case(NamedTuple):

@@ -38,7 +38,7 @@ class DfaClassifier:
         classes, labels = (np.array([0, 1]), None) if y is None else _two_classes(y)
         own = {"budget.seconds": self.seconds, "seed": self.seed, "threads": self.threads, "inference.holdout": 0}
         with tempfile.TemporaryDirectory() as folder:
-            options = overlay(own, self.options or {}) | {"out": Path(folder, "run")}
+            options: dict[str, Any] = overlay(own, self.options or {}) | {"out": Path(folder, "run")}
             inferred = api.infer(_strings(X), labels, **options)
             self.classes_, self.automaton_, self.metrics_ = classes, inferred.automaton, inferred.metrics
         return self

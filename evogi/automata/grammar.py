@@ -12,12 +12,14 @@ from pydantic import BaseModel
 
 from evogi.automata import drawing
 from evogi.automata.acceptor import Acceptor, validated
-from evogi.automata.grammar_parser import Dots, parse
-from evogi.errors import InputError
+from evogi.automata.grammar_parser import UNLIMITED, Dots, parse
+from evogi.errors import InputError, printable
 from evogi.samples.sample import Sample, bounds_of
 
 MAX_SIZE = 5000
 """Symbols in all the rules, left sides included."""
+_SYNTAX = " |#'\"“‘εϵɛλ→;.,"
+"""What a grammar file may take for something other than a terminal."""
 
 
 class Rule(NamedTuple):
@@ -120,17 +122,18 @@ class Grammar(Acceptor):
         kept = replace(self, rules=tuple(rule for rule in rules if rule.left in reached))
         return self.of(self.alphabet, names, kept.productions)
 
-    def classify(self, sample: Sample) -> np.ndarray:
-        return self._parse(sample)[0]
+    def classify(self, sample: Sample, budget: int = UNLIMITED) -> np.ndarray:
+        """`budget` limits the parser's steps on the whole sample."""
+        return self._parse(sample, budget)[0]
 
     def viable(self, sample: Sample) -> np.ndarray:
         """For each string, the length of its longest prefix that can be completed to a member."""
-        return self._parse(sample)[1]
+        return self._parse(sample, UNLIMITED)[1]
 
-    def _parse(self, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    def _parse(self, sample: Sample, budget: int) -> tuple[np.ndarray, np.ndarray]:
         index, foreign = {symbol: i for i, symbol in enumerate(self.alphabet)}, len(self.symbols)
         columns = np.array([index.get(symbol, foreign) for symbol in sample.alphabet], np.int32)
-        return parse(self._dots, columns[sample.symbols], sample.bounds)
+        return parse(self._dots, columns[sample.symbols], sample.bounds, budget)
 
     @cached_property
     def _dots(self) -> Dots:
@@ -148,7 +151,8 @@ class Grammar(Acceptor):
 
     def text(self) -> str:
         """The rules, a line for each nonterminal, in the form that `task=cfg` reads."""
-        names = [_spelt(symbol) for symbol in self.alphabet] + list(self.nonterminals)
+        plain = all(len(t) == 1 and t.isprintable() and not t.isupper() and t not in _SYNTAX for t in self.alphabet)
+        names = [*(self.alphabet if plain else map(_quoted, self.alphabet)), *map(printable, self.nonterminals)]
         sides: dict[int, list[str]] = {}
         for left, right in sorted(self.rules, key=lambda rule: rule.left):
             sides.setdefault(left, []).append(" ".join(names[symbol] for symbol in right) or "ε")
@@ -175,8 +179,5 @@ class Grammar(Acceptor):
         }
 
 
-def _spelt(terminal: str) -> str:
-    """A terminal as it is, or in quotes where it could be read as something else."""
-    if len(terminal) == 1 and terminal.isprintable() and not terminal.isupper() and terminal not in " |#'\"ελϵ→<>;":
-        return terminal
-    return f"'{terminal}'" if '"' in terminal else f'"{terminal}"'
+def _quoted(terminal: str) -> str:
+    return '"' + printable(terminal.replace("\\", "\\\\").replace('"', '\\"')).replace("\n", "\\n") + '"'

@@ -12,6 +12,7 @@ from evogi.kernels.compile import inline, kernel
 
 MAX_WORK = 2**30
 """Items looked at for one string: a few seconds."""
+UNLIMITED = 2**62
 MAX_WAITING = 2**24
 MAX_CHART = 2**26
 """The length of a string times the dots of the grammar."""
@@ -30,7 +31,7 @@ class Dots(NamedTuple):
     terminals: int
 
 
-def parse(dots: Dots, symbols: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def parse(dots: Dots, symbols: np.ndarray, bounds: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray]:
     """For each string, whether it is a member, and how many of its first symbols some member begins with."""
     longest, limit = int(np.diff(bounds).max(initial=0)), MAX_CHART // len(dots.ahead) - 1
     if longest > limit:
@@ -41,7 +42,12 @@ def parse(dots: Dots, symbols: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarr
     items = np.empty((seen.size, 2), np.int32)
     waiting = np.empty((min(MAX_WAITING, seen.size * (longest + 1)), 2), np.int32)
     sets = np.zeros(longest + 2, np.int64)
-    done = _parse(dots, symbols, bounds, seen, items, waiting, sets, MAX_WORK, accepted, viable)
+    done = _parse(dots, symbols, bounds, seen, items, waiting, sets, budget, accepted, viable)
+    if done < 0:
+        raise InputError(
+            f"Parsing {len(accepted):,} strings of up to {longest:,} symbols passes the limit of {budget:,} steps: "
+            "they are too long for so large or ambiguous a grammar."
+        )
     if done < len(accepted):
         raise InputError(
             f"A string of {bounds[done + 1] - bounds[done]:,} symbols passes the parser's limit of {MAX_WORK:,} steps "
@@ -68,11 +74,14 @@ def _parse(
     items: np.ndarray,
     waiting: np.ndarray,
     sets: np.ndarray,
-    allowance: int,
+    budget: int,
     accepted: np.ndarray,
     viable: np.ndarray,
 ) -> int:
-    """Of past sets only the items before a nonterminal are kept, in `waiting`. Returns how many strings are done."""
+    """Of past sets only the items before a nonterminal are kept, in `waiting`.
+
+    Returns how many strings are done, or -1 if the budget runs out.
+    """
     stamp = 0
     for s in range(len(accepted)):
         length, stamp, work, kept = bounds[s + 1] - bounds[s], stamp + 1, 0, 0
@@ -97,8 +106,10 @@ def _parse(
                         if dots.ahead[waiting[j, 0]] == ~symbol:
                             count = _add(items, count, seen, stamp, waiting[j, 0] + 1, waiting[j, 1])
             sets[place + 1], viable[s], work = kept, place, work + count
-            if work > allowance:
+            if work > MAX_WORK:
                 return s
+            if work > budget:
+                return -1
             if place == length:
                 accepted[s] = seen[0, 1] == stamp
                 break
@@ -108,4 +119,5 @@ def _parse(
                     count = _add(items, count, seen, stamp, items[i, 0] + 1, items[i, 1])
             if count == 0:
                 break
+        budget -= work
     return len(accepted)

@@ -36,7 +36,7 @@ def conclude(folder: Path, contest: Contest) -> dict[str, Any]:
     save_acceptor(folder, leader.dfa)
     write_bytes(folder / MISLABELLED, b"".join(_entry(sample, *pair) for pair in zip(doubted, lines, strict=True)))
     return {
-        "verdict": _verdict(whole, saving),
+        "verdict": _verdict(sample, saving),
         "states": leader.dfa.states,
         "method": leader.methods[0],
         "found_by": ", ".join(dict.fromkeys(leader.methods)),
@@ -53,10 +53,9 @@ def conclude(folder: Path, contest: Contest) -> dict[str, Any]:
     }
 
 
-def _verdict(whole: Standings, saving: float) -> str:
-    different = len(np.unique(first_copies(whole.sample.take(np.arange(min(len(whole.sample), 100_000))))))
+def _verdict(sample: Sample, saving: float) -> str:
     # Where all strings are accepted, each copy is evidence.
-    size = different if (whole.sample.labels == NEGATIVE).any() else len(whole.sample)
+    size = len(np.unique(first_copies(sample))) if (sample.labels == NEGATIVE).any() else len(sample)
     if size < (_FEW if saving >= DECISIVE_BITS else _ENOUGH):
         return "too small"
     return "supported" if saving >= DECISIVE_BITS else "chance"

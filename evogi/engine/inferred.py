@@ -44,10 +44,13 @@ class Inferred(Result):
         return self.automaton.accepts(string)
 
     def __str__(self) -> str:
+        return f"{self.automaton.describe()}\n{self.account()}"
+
+    def account(self) -> str:
+        """How the automaton was found, and how far to trust it."""
         metrics = self.metrics
         methods = [_METHODS.get(method, method) for method in metrics["found_by"].split(", ")]
         lines = [
-            self.automaton.describe(),
             f"Found by: {methods[0]}" + (f"; also by {'; '.join(methods[1:])}" if methods[1:] else ""),
             *_held_out(metrics),
             *_exceptions(metrics),

@@ -18,6 +18,8 @@ from evogi.engine.extraction import (
     extract,
     save_acceptor,
 )
+from evogi.engine.findings import MISLABELLED
+from evogi.engine.inferred import Inferred, explained
 from evogi.errors import InputError
 from evogi.extractors import Extractor
 from evogi.models.network import MODEL_FORMAT, Network
@@ -125,6 +127,11 @@ class Run:
             write_config(self.folder, run.options | {"extractor": {"name": extractor.name, **extractor.table()}})
             if result:
                 kept = {name: value for name, value in result.metrics.items() if not name.startswith(METRIC_PREFIX)}
+                if isinstance(explained(result), Inferred):  # Its findings were about the automaton that is replaced.
+                    kept = plain(run.task.metrics(run.network, run.seed))
+                    (self.folder / MISLABELLED).unlink(missing_ok=True)
+                    again = f"evogi resume {self.folder} budget.steps=1"
+                    logger.warning("This replaces the automaton that infer chose. To get that back: %s", again)
                 result.model_copy(update={"metrics": kept | metrics}).save()
         for stale in ("options", "result", "network", "automaton"):
             vars(self).pop(stale, None)

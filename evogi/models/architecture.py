@@ -72,7 +72,7 @@ class Architecture:
         if set(named) != set(self.shapes):
             raise InputError(f"model={self.model.name} has the weights {list(self.shapes)}, not {list(named)}.")
         for name, shape in self.shapes.items():
-            if np.shape(named[name]) != shape and math.prod(shape):
+            if np.shape(named[name]) != shape and 0 not in shape:
                 raise InputError(f"The weights {name!r} should have the shape {shape}, not {np.shape(named[name])}.")
         return self.rows(np.concatenate([np.ravel(named[name]) for name in self.shapes], dtype=np.float64), 1)
 

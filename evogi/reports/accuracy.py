@@ -1,5 +1,7 @@
 """Accuracy against string length."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -35,7 +37,7 @@ def accuracy_section(run: Run, network: Network | None) -> Section | None:
             shown = sample.lengths > (trained if kind == "longer" else -1)
             if shown.any():
                 lengths, right = sample.lengths[shown], _right(judge, sample)[shown]
-                face = {} if kind == "training" else {"markerfacecolor": "white"}
+                face: dict[str, Any] = {} if kind == "training" else {"markerfacecolor": "white"}
                 name = f"{judge_name}, {kind} strings: {right.sum():,} of {len(right):,}"
                 panel.plot(*_by_length(lengths, right), line, color=colour(hue), ms=5 - hue, lw=1, label=name, **face)
     if not panel.lines:

@@ -1,5 +1,7 @@
 """A network's weights, and the depth of its stack."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -25,7 +27,7 @@ def weights_section(network: Network) -> Section:
     panels = [figure.add_subplot(rows, _COLUMNS, i + 1) for i in range(len(shown))]
     for panel, (name, block) in zip(panels, shown, strict=True):
         matrix = block.reshape(len(block), -1) if block.ndim > 1 else block[None]
-        aspect = "equal" if max(matrix.shape) <= _MOST_NUMBERED else "auto"
+        aspect: Any = "equal" if max(matrix.shape) <= _MOST_NUMBERED else "auto"
         image = panel.imshow(matrix, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect=aspect, interpolation="nearest")
         panel.set(title=f"{short(name)} ({' × '.join(map(str, block.shape))})", xticks=[], yticks=[], frame_on=False)
         if aspect == "equal":

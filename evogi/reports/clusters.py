@@ -60,7 +60,8 @@ def _dfa_states(walk: Walk, dfa: Dfa) -> np.ndarray:
 def _scatter(panel: Axes, walk: Walk, steps: np.ndarray, groups: np.ndarray, title: str) -> None:
     flat = len(walk.axes) == 1
     points = np.column_stack([walk.points[steps, 0], groups]) if flat else walk.points[steps, :2]
-    panel.scatter(*points.T, s=9, c=[colour(group) for group in groups], alpha=0.6, linewidths=0, rasterized=True)
+    x, y = points.T
+    panel.scatter(x, y, s=9, c=[colour(group) for group in groups], alpha=0.6, linewidths=0, rasterized=True)
     if len(present := np.unique(groups)) <= _MOST_NUMBERED:
         for group in present:
             members = points[groups == group]

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import tomli_w
 
 from evogi.automata import Acceptor
+from evogi.engine.inferred import Inferred, explained
 from evogi.engine.saved import Run
 from evogi.errors import InputError
 from evogi.models import Network
@@ -53,6 +54,7 @@ def run_page(run: Run) -> Page:
     sample = attempt(_drawn_strings, configured, network)
     walk = attempt(Walk.of, network, sample)
     sections = [
+        _findings_section(run),
         _metrics_section(run),
         attempt(_automaton_section, automaton),
         learning_section(run),
@@ -77,9 +79,16 @@ def _drawn_strings(run: Run, network: Network) -> Sample:
 def _outcome(run: Run) -> str:
     if (result := run.result) is None:
         return "This run has not ended. The figures are those of its last checkpoint."
+    if isinstance(explained(result), Inferred):
+        return f"A search for a DFA, of {result.seconds:.1f} s."
     stage = f", with stage {result.stage} of {result.final_stage} passed," if result.final_stage > 1 else ","
     cost = f"{rounded(result.steps)} steps, {result.restarts:,} restart{'s' * (result.restarts != 1)}"
     return f"{OUTCOMES[result.stop]}{stage} after {cost} and {result.seconds:.1f} s."
+
+
+def _findings_section(run: Run) -> Section | None:
+    result = run.result and explained(run.result)
+    return Section("findings", "How far to trust it", code=result.account()) if isinstance(result, Inferred) else None
 
 
 def _metrics_section(run: Run) -> Section | None:

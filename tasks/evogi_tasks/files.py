@@ -78,7 +78,8 @@ class File(Classifying, Reading):
             return decisive(response, way.threshold, _MARGIN) and calibrated(response, way.threshold, SLACK)
         if seed not in self._trusted:
             self._trusted[seed] = in_majority(self.training(1, seed))
-        return np.count_nonzero(self._trusted[seed] & ~way.learned(response)) <= self.noise * response.tape.strings
+        missed = int(np.count_nonzero(self._trusted[seed] & ~way.learned(response)))
+        return missed <= self.noise * response.tape.strings
 
     def defaults(self, choice: Choice) -> Table:
         return {"model": {"name": "srn", "hidden": 8}, "loss": "cross-entropy"}

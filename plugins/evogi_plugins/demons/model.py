@@ -3,6 +3,7 @@
 The state is the input queue: its length, and then its symbols. The parse happens when the output is asked for.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -102,13 +103,12 @@ class Demons(Model):
     """Das and Mozer's shift-reduce parser, whose demon units each learn a rule that rewrites two symbols."""
 
     name = "demons"
-    nonterminals: int = Field(3, ge=1, le=64, description="Prior knowledge: the most nonterminals, with the start.")
-    demons: int = Field(3, ge=1, le=64, description="Prior knowledge: the most rules for each nonterminal.")
-    length_weight: float = Field(1.0, gt=0, le=100, description="c in 4.121: the cost of what is left on the pad.")
-    init_spread: float = Field(0.05, ge=0, le=100, description="Patterns start within this of init_mean.")
-    init_mean: float = Field(0.5, description="")
-    init_bias: float = Field(1.0, description="")
-    init_default: float = Field(1.0, description="")
+    nonterminals: int = Field(4, ge=1, le=64, description="Prior knowledge: the most nonterminals, with the start.")
+    demons: int = Field(6, ge=1, le=64, description="Prior knowledge: the most rules for each nonterminal.")
+    length_weight: float = Field(2.0, gt=0, le=100, description="c in 4.121: the cost of what is left on the pad.")
+    init_mean: float = Field(0.15, ge=-100, le=100, description="The middle of the patterns' initial weights.")
+    init_spread: float = Field(0.1, ge=0, le=100, description="Those weights are uniform within this of init_mean.")
+    init_bias: float = Field(4.0, gt=0, le=100, description="Every unit's initial bias. A higher one matches sharply.")
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         return {
@@ -144,7 +144,7 @@ class Demons(Model):
         return {
             "patterns": self.init_mean + self.init_spread * rng.uniform(-1, 1, shapes["patterns"]),
             "bias": np.full(shapes["bias"], self.init_bias),
-            "default_bias": np.full(1, self.init_default),
+            "default_bias": np.full(1, self.init_bias),
             "short": np.zeros(shapes["short"]),
         }
 
@@ -152,7 +152,9 @@ class Demons(Model):
         """What the network saw and did, a row a step, in parsing a string given as indices into its alphabet."""
         architecture, terminals = network.architecture, len(network.alphabet)
         length = np.size(symbols)
-        tape = network.presentation.tape(Sample(network.alphabet, np.asarray(symbols), np.array([0, length]), [POSITIVE]))
+        tape = network.presentation.tape(
+            Sample(network.alphabet, np.asarray(symbols), np.array([0, length]), np.array([POSITIVE]))
+        )
         work, sizes = architecture.workspace(tape, exact=True)
         scores, units = np.zeros((tape.steps, 1, 1)), np.zeros((tape.steps, 0, 1))
         trace_driver(architecture.circuit)(network.flat.reshape(-1, 1), work, sizes, tape, scores, units)
@@ -162,14 +164,14 @@ class Demons(Model):
         rows = scratch[: steps * size].reshape(steps, size)
         return parsing.Record(*np.split(rows, [2 * width, 2 * width + terminals], axis=1))
 
-    def stack_depth(self, network: Network, symbols: ArrayLike) -> np.ndarray:
+    def stack_depth(self, network: Network, symbols: Sequence[str]) -> np.ndarray:
         """The length of the stack once each symbol is shifted and the reductions that follow it are made."""
-        seen, front, actions = self.trace(network, symbols)
+        seen, front, actions = self.trace(network, Sample.of([symbols], alphabet=network.alphabet).symbols)
         if not len(seen):
-            return np.ones(np.size(symbols))
+            return np.ones(len(symbols))
         shifted = np.cumsum(actions[:, 0] * front.sum(axis=1))
         depths = shifted - np.cumsum((1 - actions[:, 0]) * (seen.sum(axis=1) - 1))
-        return np.append(0.0, depths)[np.searchsorted(shifted, np.arange(np.size(symbols)) + 1.5)]
+        return np.append(0.0, depths)[np.searchsorted(shifted, np.arange(len(symbols)) + 1.5)]
 
     def refusal(self, presentation: Presentation, ports: Ports) -> str | None:
         if not isinstance(presentation, Classification):
@@ -178,4 +180,5 @@ class Demons(Model):
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
-        return {"loss": "cross-entropy"}
+        learner = {"name": "bptt", "islands": 2, "batch_size": 4, "rate": 0.02, "patience": 5}
+        return {"loss": "cross-entropy", "learner": learner}

@@ -21,6 +21,8 @@ class Rules(Extractor):
     """The rules by which model=demons reduces the positive training strings, without those that do no good."""
 
     name = "rules"
+    reads = "demons"
+    priority = 3
 
     def extract(self, network: Network, sample: Sample, seed: int) -> Grammar:
         model = cast(Demons, network.model)

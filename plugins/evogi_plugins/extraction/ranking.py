@@ -26,7 +26,7 @@ def judged(machine: Machine, visits: Visits, sample: Sample) -> Candidate:
     # Positive strings alone would favour the DFA that accepts everything.
     differs = machine.verdicts[visits.follow(machine.table, machine.start)] != visits.verdicts
     faults = np.count_nonzero(~dfa.classify(sample)) + np.count_nonzero(differs.any(axis=1))
-    return Candidate(dfa, int(faults), (False, _bits(dfa, faults, len(sample) + len(visits))))
+    return Candidate(dfa, int(faults), (False, _bits(dfa, int(faults), len(sample) + len(visits))))
 
 
 def as_classifier(dfa: Dfa, visits: Visits, sample: Sample) -> Candidate:
@@ -34,7 +34,7 @@ def as_classifier(dfa: Dfa, visits: Visits, sample: Sample) -> Candidate:
     faults = np.count_nonzero((dfa.classify(sample) != (sample.labels != NEGATIVE)) & (sample.labels != UNLABELLED))
     unfaithful = dfa.classify(visits.sample) != visits.verdicts[visits.ends, 0]
     exceptions = min(faults, unfaithful.mean() * len(sample)) if len(unfaithful) else faults
-    return Candidate(dfa, int(faults), (bool(faults), _bits(dfa, exceptions, len(sample))))
+    return Candidate(dfa, int(faults), (bool(faults), _bits(dfa, float(exceptions), len(sample))))
 
 
 def _bits(dfa: Dfa, exceptions: float, chances: int) -> float:

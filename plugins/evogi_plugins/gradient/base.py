@@ -121,7 +121,7 @@ class Descent(Learner):
         eager = self.update in ("block", "online")
         block = 1 if self.update == "online" else method.block
         # Scaled by the number of updates in an epoch, their gradients average out to that of the whole loss.
-        blocks = max(np.count_nonzero(tape.resets), tape.steps / block)
+        blocks = max(int(np.count_nonzero(tape.resets)), tape.steps / block)
         updates = min(int(state["scored"]), blocks) if eager else -(-tape.strings // strings)
         return Plan(block, strings, eager, float(updates), self.shuffle, int(state["key"]))
 

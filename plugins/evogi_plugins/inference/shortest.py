@@ -55,12 +55,12 @@ class Shortest(Inference):
     def search(self, method: str, sample: Sample, work: Work, round: int, seed: int) -> Find | None:
         if method == "exact":
             smallest = smallest_consistent(sample, work)
-            return smallest and Find(smallest.dfas[0], len(smallest.dfas))
+            return Find(smallest.dfas[0], len(smallest.dfas)) if smallest else None
         if method == "repair":
             return Find(self.repair(self.guess(sample), sample, work, seed, thorough=True))
         merged = _best_merging(sample, work, seed, published=round in _THOROUGH_ROUNDS)
         work.limit = min(work.limit, work.spent + work.limit // 4)
-        return merged and Find(self.repair(merged, sample, work, seed, thorough=False))
+        return Find(self.repair(merged, sample, work, seed, thorough=False)) if merged else None
 
     def repair(self, dfa: Dfa, sample: Sample, work: Work, seed: int, *, thorough: bool) -> Dfa:
         return repair(dfa, sample, work, seed, _PATIENCE if thorough else 0)

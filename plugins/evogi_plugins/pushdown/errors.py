@@ -31,16 +31,12 @@ def joint_kinds(tape: Tape) -> np.ndarray:
     return np.where(tape.targets[stops(tape)] == 0, MEMBER, OUTSIDER)
 
 
-def separate_kinds(tape: Tape, letters: int) -> np.ndarray:
-    """A rejected string is unfinished if the tape shows a way on from it, and trapped if a hint says so.
+def separate_kinds(tape: Tape) -> np.ndarray:
+    """4.116 needs the trap hint to tell trapped strings from unfinished ones. Without it, they are left to 4.112.
 
-    Where the tape shows neither, 4.116 has no target for the output unit, and 4.112 takes its place.
+    So is the empty string, whose stack no weight can lengthen.
     """
-    kinds, judged, symbols = joint_kinds(tape), stops(tape), tape.symbols.tolist()
-    cut = judged < tape.bounds[1:] - 1
-    shown = [tuple(symbols[first : stop + 1]) for first, stop in zip(tape.bounds, judged, strict=False)]
-    vouched = [string for string, kind in zip(shown, kinds, strict=True) if kind == MEMBER or cut.any()]
-    known = {string[:n]: UNFINISHED for string in vouched for n in range(len(string))}
-    known |= {string: TRAPPED for string, is_cut in zip(shown, cut, strict=True) if is_cut}
-    others = [known.get(tuple(x for x in string if 0 <= x < letters), OUTSIDER) for string in shown]
-    return np.where(kinds == MEMBER, LEGAL, others)
+    judged = stops(tape)
+    trapped = judged < tape.bounds[1:] - 1
+    unfinished = trapped.any() & (tape.symbols[judged] >= 0)
+    return np.select([tape.targets[judged] == 0, trapped, unfinished], [LEGAL, TRAPPED, UNFINISHED], OUTSIDER)

@@ -100,8 +100,8 @@ def _driver(wiring: Circuit) -> Callable[..., None]:
 
             kind = plan[string, 2]
             by_unit, by_length, by_debt = slopes(kind, state[0], state[length], state[debt])
-            if rule.interrupting and state[debt] > ROUNDING:
-                by_unit, by_length, by_debt = 0.0, 0.0, 1.0 if kind in (MEMBER, LEGAL) else 0.0
+            if rule.interrupting and state[debt] > ROUNDING:  # A member should have popped less, any other string more.
+                by_unit, by_length, by_debt = 0.0, 0.0, 1.0 if kind in (MEMBER, LEGAL) else state[debt] - 1.0
             for i in range(len(weights)):
                 gradient = by_unit * rows[0, i] + by_length * rows[length, i] + by_debt * rows[debt, i]
                 velocity[i] = rule.momentum * velocity[i] - rule.rate * gradient
@@ -141,8 +141,8 @@ class Sun(Learner):
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
         architecture, tape, model = lesson.architecture, lesson.tape, cast(Nnpda, lesson.architecture.model)
-        letters, rng = len(architecture.alphabet), np.random.default_rng(key)
-        kinds = errors.joint_kinds(tape) if model.error == "joint" else errors.separate_kinds(tape, letters)
+        rng = np.random.default_rng(key)
+        kinds = errors.joint_kinds(tape) if model.error == "joint" else errors.separate_kinds(tape)
         plan = np.column_stack([tape.bounds[:-1], errors.stops(tape), kinds])
         # A step here costs as much as some (hidden + 1)² steps of a plain network, and is not shared by lanes.
         epochs = max(1, min(steps // (tape.steps * (model.hidden + 1) ** 2), 100))

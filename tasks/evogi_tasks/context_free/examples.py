@@ -13,6 +13,8 @@ from evogi_tasks.context_free.members import Members
 
 _SURPLUS = 8
 """Draws for each string wanted, since some repeat and some land on the other side."""
+_BUDGET = 2**31
+"""The parser's steps in labelling one sample: some seconds."""
 _WHOLE = 0.3
 """How often a splice takes the whole of a string."""
 
@@ -25,7 +27,7 @@ def by_length(grammar: Grammar, longest: int, count: int, rng: np.random.Generat
     random = strings.random_strings(grammar.alphabet, np.repeat(np.arange(longest + 1), count), rng)
     sample = strings.joined(strings.all_strings(grammar.alphabet, range(few)), drawn, _spoilt(drawn, rng), random)
     sample = strings.distinct(sample.take(sample.lengths <= longest))
-    return strings.labelled(sample, grammar.classify(sample)).take(rng.permutation(len(sample)))
+    return strings.labelled(sample, grammar.classify(sample, _BUDGET)).take(rng.permutation(len(sample)))
 
 
 def long_strings(grammar: Grammar, count: int, shortest: int, longest: int, rng: np.random.Generator) -> Sample:
@@ -41,7 +43,7 @@ def long_strings(grammar: Grammar, count: int, shortest: int, longest: int, rng:
     misses = _spoilt(drawn, rng)
     misses = misses.take(rng.permutation(np.flatnonzero(misses.lengths <= longest))[: count // 2])
     sample = strings.joined(drawn.take(np.arange(count - len(misses))), misses)
-    return strings.labelled(sample, grammar.classify(sample))
+    return strings.labelled(sample, grammar.classify(sample, _BUDGET))
 
 
 def _spoilt(members: Sample, rng: np.random.Generator) -> Sample:

@@ -13,11 +13,11 @@ from evogi.errors import InputError
 from evogi.kernels.random import generator
 from evogi.models import Network
 from evogi.options import Choice, Table
-from evogi.samples import Sample
+from evogi.samples import POSITIVE, Sample
 from evogi.samples.response import Response
 from evogi.tables import overlay
 from evogi_tasks import strings
-from evogi_tasks.classification import Growing
+from evogi_tasks.classification import Growing, scores
 from evogi_tasks.families import DESCENTS, SEARCHES, SMOOTH_MODELS
 from evogi_tasks.regular.certainty import sure
 from evogi_tasks.regular.members import depth, members, splices
@@ -122,15 +122,17 @@ class Regular(Growing):
         if not (flips := self.flips(response.tape.strings)):
             learned = super().passed(network, response, seed)
             return learned and sure(network, self.presentation(), _training(self, seed), self.probes, seed)
-        lenient = self.presentation().model_copy(update={"tolerance": 0.5})
-        return np.count_nonzero(~lenient.learned(response)) <= flips
+        return self._misses(response, 0.5) <= flips
 
     def metrics(self, network: Network, seed: int) -> dict[str, Any]:
-        figures = super().metrics(network, seed)
-        if (tolerance := self.test_tolerance or self.tolerance) < 0.5:
-            strict = self.presentation().model_copy(update={"tolerance": tolerance})
-            figures["test_strict_errors"] = int(np.count_nonzero(~strict.learned(network.respond(self.test(seed)))))
-        return figures
+        test = self.test(seed)
+        response, positive = network.respond(test), test.labels == POSITIVE
+        errors = int(np.count_nonzero(self.presentation().accepted(response, test) != positive))
+        return scores("train", network, _training(self, seed)) | {
+            "test_accuracy": 1 - errors / len(test),
+            "test_errors": errors,
+            "test_strict_errors": self._misses(response, self.test_tolerance or self.tolerance),
+        }
 
     def adapted(self, choice: Choice, loss: str) -> Table:
         if self.noise or choice.model not in SMOOTH_MODELS:
@@ -141,13 +143,17 @@ class Regular(Growing):
         return options | (_WORKING_SET if self.incremental or choice.learner in SEARCHES else {})
 
     def defaults(self, choice: Choice) -> Table:
-        """Weight decay wears away whatever the training strings do not need, which is what would fail on longer ones."""
+        """Weight decay wears away what the training strings do not need, and what would fail on longer ones."""
         learner = choice.learner or "bptt"
         table = {"model": {"name": "aslrnn"}, "learner": {"name": learner}, "loss": "cross-entropy"}
         if choice.model not in (None, "aslrnn"):
             return table
         model = {"hidden": self.units, "init_scale": 0.3}
         return overlay(table, {"model": model, "learner": self.descent if learner in DESCENTS else {}})
+
+    def _misses(self, response: Response, tolerance: float) -> int:
+        way = self.presentation().model_copy(update={"tolerance": tolerance})
+        return int(np.count_nonzero(~way.learned(response)))
 
 
 @functools.lru_cache(4)

@@ -84,7 +84,8 @@ class Source:
             )
         totals = np.cumsum(self.probabilities, axis=1)
         totals /= totals[:, -1:]
-        walking, states, owners, symbols = np.arange(count), np.zeros(count, np.int32), [], []
+        walking, states = np.arange(count), np.zeros(count, np.int32)
+        owners, symbols = list[np.ndarray](), list[np.ndarray]()
         while not owners or len(walking):
             chosen = (totals[states] > rng.random((len(states), 1))).argmax(axis=1)
             going = chosen < len(self.alphabet)
