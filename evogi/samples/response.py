@@ -27,9 +27,9 @@ class Response:
             return self.scores
         if self.link == "tanh":
             return np.tanh(self.scores)
-        if self.link == "sigmoid" or self.scores.shape[1] == 1:
-            return 0.5 * np.tanh(0.5 * self.scores) + 0.5
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
+            if self.link == "sigmoid" or self.scores.shape[1] == 1:
+                return 1 / (1 + np.exp(-self.scores))
             powers = np.exp(self.scores - self.scores.max(axis=1, keepdims=True))
         return powers / powers.sum(axis=1, keepdims=True)
 

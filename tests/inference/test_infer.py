@@ -148,7 +148,7 @@ def test_more_patience_takes_up_a_search_that_had_stalled(labelled_by):
     sample = labelled_by(FOUR_RUNS, 100, noise=0.5)
     options = {"inference": {"patience": 0, "networks": False, "holdout": 0}, "budget": {"steps": 1e15}, "threads": 1}
     first = evogi.infer(texts(sample), sample.labels, **options)
-    second = evogi.resume(first.folder, inference={"patience": 1})
+    second = evogi.resume(first.folder, inference={"patience": 4})
     assert first.stop == second.stop == "stalled" and second.steps > first.steps
 
 

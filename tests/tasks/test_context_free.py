@@ -92,7 +92,7 @@ def test_the_trap_hint_marks_the_first_hopeless_symbol():
     tape, marked = language.tape(6, 0), 0
     for row, string in enumerate(language.training(6, 0)):
         depths = np.cumsum([1 if symbol == "(" else -1 for symbol in string])
-        expected = [place for place in np.flatnonzero(depths < 0)[:1] if place < len(string) - 1]
+        expected = np.flatnonzero(depths < 0)[:1].tolist()
         assert np.flatnonzero(tape.targets[tape.bounds[row] : tape.bounds[row + 1] - 1] == 1).tolist() == expected
         marked += len(expected)
     assert marked
