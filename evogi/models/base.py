@@ -67,6 +67,10 @@ class Model(Plugin):
         """Random weights from which to start."""
         return {name: rng.normal(0, 0.5, shape) for name, shape in self.shapes(ports).items()}
 
+    def gain_axes(self) -> dict[str, tuple[int | None, int | None]]:
+        """For units that are linear near zero: by block, the axes of the unit that a weight feeds and that it reads."""
+        return {}
+
     def verify(self, network: "Network", response: Response) -> None:
         """Correct, in place, any scores of a fresh response that float64 could not get right."""
 

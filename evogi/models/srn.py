@@ -73,6 +73,9 @@ class Srn(Model):
     init_scale: float | None = Field(
         None, gt=0, le=100, description="Standard deviation of the initial weights. Default: 0.5, less above 4 units."
     )
+    init_gain: float = Field(
+        1.0, ge=1e-6, le=100, description="Multiplies the initial input weights and biases, and divides the outputs'."
+    )
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         return {
@@ -101,4 +104,9 @@ class Srn(Model):
 
     def initial(self, ports: Ports, rng: np.random.Generator) -> dict[str, np.ndarray]:
         scale = self.init_scale or min(0.5, self.hidden**-0.5)
-        return {name: rng.normal(0, scale, shape) for name, shape in self.shapes(ports).items()}
+        gains = {"input": self.init_gain, "bias": self.init_gain, "output": 1 / self.init_gain}
+        return {name: rng.normal(0, scale * gains.get(name, 1), shape) for name, shape in self.shapes(ports).items()}
+
+    def gain_axes(self) -> dict[str, tuple[int | None, int | None]]:
+        axes = {"input": (0, None), "recurrent": (0, 1), "bias": (0, None), "output": (None, 1)}
+        return axes if self.activation in ("tanh", "sine") else {}

@@ -104,6 +104,8 @@ class Counting(Task):
         if self.default_model == "counter" and self.framing == "marked" and unopposed:
             return {"model": "counter"}
         model = {"name": "srn", "hidden": self.hidden, "init_scale": 0.2}
+        if choice.learner in ("maes", "cmaes"):  # They search the gains too, and do best from nearly linear units.
+            model["init_gain"] = 0.05
         return {"model": model, "learner": "juggle", "loss": "margin"}
 
 

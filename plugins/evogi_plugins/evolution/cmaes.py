@@ -9,6 +9,7 @@ from pydantic import Field
 
 from evogi.learners import AskTell, Lesson, State
 from evogi.learners.base import GAIN, PATIENCE
+from evogi.learners.gains import GAINS, gains_of
 from evogi.models.architecture import Architecture
 
 MAX_WEIGHTS = 2500
@@ -41,9 +42,10 @@ class CmaEs(AskTell):
     name = "cmaes"
     patience: int = Field(10, ge=0, le=10**12, description=PATIENCE)
     gain: float = Field(0.05, ge=0, lt=1, description=GAIN)
-    population: int = Field(512, ge=2, le=16384, description="Networks in a generation.")
+    population: int = Field(128, ge=2, le=16384, description="Networks in a generation.")
     elite: float = Field(0.5, gt=0, le=1, description="The share of them from which the distribution is updated.")
     sigma: float = Field(0.2, gt=0, le=100, description="The initial step size.")
+    gains: bool = Field(True, description=GAINS)
 
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
@@ -54,20 +56,23 @@ class CmaEs(AskTell):
         return copy.copy(_blank_strategy(size, self.population, max(1, round(self.elite * self.population))))
 
     def begin(self, weights: np.ndarray, lesson: Lesson, rng: np.random.Generator) -> State:
-        strategy = self._strategy(lesson.size)
-        strategy.centroid, strategy.sigma = weights, self.sigma
+        centroid = gains_of(lesson.architecture, self.gains).genome(weights)
+        strategy = self._strategy(len(centroid))
+        strategy.centroid, strategy.sigma = centroid, self.sigma
         return {name: np.array(getattr(strategy, name)) for name in _SAVED}
 
     def ask(self, state: State, lesson: Lesson, rng: np.random.Generator) -> np.ndarray:
         axes = state["B"] * (state["sigma"] * state["diagD"])
-        return state["centroid"] + rng.standard_normal((self.population, lesson.size)) @ axes.T
+        state["genomes"] = state["centroid"] + rng.standard_normal((self.population, len(axes))) @ axes.T
+        return gains_of(lesson.architecture, self.gains).weights(state["genomes"])
 
     def tell(self, state: State, population: np.ndarray, losses: np.ndarray) -> None:
-        strategy = self._strategy(population.shape[1])
+        genomes = state.pop("genomes")
+        strategy = self._strategy(genomes.shape[1])
         vars(strategy).update({name: array.copy()[()] for name, array in state.items()})
         try:
             with np.errstate(over="raise", divide="raise", invalid="raise"):
-                strategy.update(_Ranked(population[np.argsort(losses, kind="stable")]))
+                strategy.update(_Ranked(genomes[np.argsort(losses, kind="stable")]))
         except (FloatingPointError, np.linalg.LinAlgError):
             return  # The distribution has collapsed or blown up. It stays as it was until patience runs out.
         state.update({name: np.array(getattr(strategy, name), order="C") for name in _SAVED})

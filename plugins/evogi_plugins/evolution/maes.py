@@ -20,6 +20,7 @@ from evogi.kernels.random import normal
 from evogi.kernels.views import shared, tile, view
 from evogi.learners import Learner, Lesson, State, Turn
 from evogi.learners.base import FRACTIONS, GAIN, ISLANDS, PATIENCE
+from evogi.learners.gains import GAINS, express, gains_of
 from evogi.models.architecture import Architecture
 from evogi.samples.tape import Tape
 
@@ -119,6 +120,7 @@ def evolve_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]
         sizes: np.ndarray,
         tape: Tape,
         rates: Rates,
+        ends: np.ndarray,
         key: int,
         generations: int,
     ) -> tuple[int, bool]:
@@ -132,6 +134,7 @@ def evolve_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]
             for first in range(0, population, LANES):
                 at = (generation * population + first) * size
                 sample(view(noise), view(moves), view(weights), shared(mean), shared(matrix), sigma[0], key, at)
+                express(view(weights), ends)
                 total, mistakes, _ = evaluate(view(weights), view(work), sizes, tape)
                 view(results)[0], view(results)[1] = rank_last_if_broken(total), mistakes
                 for lane in range(min(LANES, population - first)):
@@ -140,7 +143,7 @@ def evolve_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]
                         drawn[0, first + lane, i], drawn[1, first + lane, i] = noise[i, lane], moves[i, lane]
                     if results[0, lane] < lowest:
                         lowest, flawless = results[0, lane], results[1, lane] == 0
-                        for i in range(size):
+                        for i in range(len(best)):
                             best[i] = weights[i, lane]
             adapt(mean, matrix, path, sigma, drawn[0], drawn[1], losses, rates)
             if flawless and generation + 1 >= _SHORTEST_TURN:
@@ -157,11 +160,12 @@ class MaEs(Learner):
     compiled: ClassVar[bool] = True
 
     islands: int = Field(2, ge=1, le=1024, description=ISLANDS)
-    patience: int = Field(5, ge=0, le=10**12, description=PATIENCE)
+    patience: int = Field(3, ge=0, le=10**12, description=PATIENCE)
     gain: float = Field(0.05, ge=0, lt=1, description=GAIN)
     population: int = Field(64, ge=4, le=4096, description="Networks in a generation. Multiples of 64 waste no lanes.")
     sigma: float = Field(0.15, gt=0, le=100, description="The initial step size.")
-    speed: float = Field(2.0, gt=0, le=100, description="Multiplies the usual rate at which the matrix is learned.")
+    speed: float = Field(3.0, gt=0, le=100, description="Multiplies the usual rate at which the matrix is learned.")
+    gains: bool = Field(True, description=GAINS)
 
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
@@ -169,20 +173,23 @@ class MaEs(Learner):
         return FRACTIONS if architecture.model.integer else None
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
-        matrix = np.eye(lesson.size, dtype=np.float32)
-        return {"mean": weights, "matrix": matrix, "path": np.zeros(lesson.size), "sigma": np.array([self.sigma])}
+        mean = gains_of(lesson.architecture, self.gains).genome(weights)
+        matrix = np.eye(len(mean), dtype=np.float32)
+        return {"mean": mean, "matrix": matrix, "path": np.zeros(len(mean)), "sigma": np.array([self.sigma])}
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
         cost = self.population * lesson.tape.steps
         work, sizes = lesson.architecture.workspace(lesson.tape)
-        best = state["mean"].copy()
+        gains = gains_of(lesson.architecture, self.gains)
+        best = gains.weights(state["mean"])
         made, flawless = evolve_driver(lesson.architecture.circuit, lesson.step_loss)(
             (state["mean"], state["matrix"], state["path"], state["sigma"]),
             best,
-            (tile(lesson.size), tile(lesson.size), tile(lesson.size), work, tile(2)),
+            (tile(gains.size), tile(gains.size), tile(gains.size), work, tile(2)),
             sizes,
             lesson.tape,
-            rates(lesson.size, self.population, self.speed),
+            rates(gains.size, self.population, self.speed),
+            gains.ends,
             key,
             # Sampling and adapting cost about as much as reading `size` more symbols.
             max(1, min(_LONGEST_TURN, steps // (cost + self.population * lesson.size))),
