@@ -1,0 +1,104 @@
+"""What every registered plugin must do."""
+
+import json
+import signal
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+import evogi
+from evogi.engine.config import resolve
+from evogi.kernels import Cell
+from evogi.registry import KINDS, Registry
+from evogi.store.model_file import read_network
+
+REGISTRY = Registry()
+PLUGINS = [plugin for kind in KINDS for plugin in REGISTRY.all(kind).values()]
+# Small tasks of each presentation. A model or learner is tried on the first that it accepts.
+SMALL_TASKS = [
+    {"name": "anbncn", "depth": 30},
+    {"name": "anbncn", "depth": 30, "framing": "marked"},
+    {"name": "tomita", "grammar": 6},
+    {"name": "parentheses"},
+    {"name": "stack", "length": 12},
+]
+
+
+def first_that_resolves(**parts):
+    for task in SMALL_TASKS:
+        try:
+            return resolve({"task": task, **parts}, REGISTRY)
+        except evogi.InputError as error:
+            refusal = error
+    raise refusal
+
+
+@pytest.mark.parametrize("plugin", PLUGINS, ids=lambda plugin: f"{plugin.kind}={plugin.name}")
+def test_a_plugin_explains_itself(plugin, cli):
+    assert plugin.summary().endswith(".")
+    assert all(field.description for field in plugin.model_fields.values())
+    out = cli("list", plugin.name).out
+    assert all(f"{plugin.kind}.{option}=" in out for option in plugin.model_fields)
+
+
+@pytest.mark.parametrize("name", REGISTRY.all(evogi.Task))
+def test_a_task_has_defaults_and_depends_on_its_seed_alone(name, tmp_path):
+    (tmp_path / "sample.csv").write_text("ab,1\nba,0\naab,1\nb,0\n")
+    needs_a_file = getattr(REGISTRY.get(evogi.Task, name).model_fields.get("path"), "is_required", bool)()
+    config = resolve({"task": {"name": name, "path": tmp_path / "sample.csv" if needs_a_file else None}}, REGISTRY)
+    again = resolve(config.table(), REGISTRY)
+    assert again.table() == config.table()
+    stages = list(config.task.stages())
+    assert stages == sorted(set(stages))
+    assert stages[0] > 0
+    for stage in (stages[0], stages[-1]):
+        assert config.task.training(stage, 1).alphabet == config.architecture.alphabet
+        tape = config.architecture.check(config.task.tape(stage, 1))
+        assert (tape.targets >= 0).any()
+        assert all(map(np.array_equal, tape, again.task.tape(stage, 1)))
+
+
+@pytest.mark.parametrize("name", REGISTRY.all(evogi.Model))
+def test_a_model_is_the_same_in_lanes_in_float64_and_on_disk(name, tmp_path):
+    problem = first_that_resolves(model=name).problem()
+    lesson, rng = problem.lesson(problem.stages[0]), np.random.default_rng(0)
+    rows = np.array([problem.architecture.initial(rng) for _ in range(5)])
+    network, cell = problem.network(rows[0]), problem.architecture.circuit.cell
+    exact = [lesson.loss_of(problem.network(row).respond(lesson.tape)) for row in rows]
+    assert np.isfinite(exact).all()
+    if cell.penalty is Cell.penalty and cell.step_cost is Cell.step_cost:
+        assert lesson.loss(rows) == pytest.approx(exact, rel=1e-3)
+    else:  # The model adds a cost of its own, which is never negative.
+        assert np.all(lesson.loss(rows) >= np.array(exact) * (1 - 1e-3))
+    network.save(tmp_path)
+    loaded = read_network(tmp_path / "model.json", REGISTRY)
+    assert np.array_equal(loaded.respond(lesson.tape).scores, network.respond(lesson.tape).scores)
+
+
+class Interrupter:
+    """Presses Ctrl-C whenever the search pauses."""
+
+    @evogi.hookimpl
+    def evogi_progress(self):
+        signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize("name", REGISTRY.all(evogi.Learner))
+def test_a_learner_gives_the_same_run_on_any_threads_and_through_resumes(name, tmp_path):
+    table = first_that_resolves(learner=name).table() | {"budget": {"steps": 6e5}, "checkpoint": {"seconds": 0}}
+    unbroken = evogi.run(**table | {"threads": 1, "checkpoint": {"seconds": 60}}, out=tmp_path / "unbroken")
+    assert unbroken.steps > 0
+
+    broken = tmp_path / "broken"
+    with suppress(KeyboardInterrupt):
+        evogi.run(**table | {"threads": 3}, out=broken, plugins=[Interrupter()])
+    for _ in range(4):
+        with suppress(KeyboardInterrupt):
+            evogi.resume(broken, plugins=[Interrupter()])
+    resumed = evogi.resume(broken, threads=2, checkpoint={"seconds": 60})
+
+    assert (resumed.steps, resumed.stop, resumed.metrics) == (unbroken.steps, unbroken.stop, unbroken.metrics)
+    for file in ("model.json", "metrics.jsonl"):
+        assert (broken / file).read_text() == (unbroken.folder / file).read_text()
+    assert json.loads((broken / "result.json").read_text())["format"] == 1
