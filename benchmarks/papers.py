@@ -42,7 +42,9 @@ def report(recipe: str, variant: str, metric: str, seeds: range, threads: int, t
         options["task.path"] = tomita / f"tomita{options['task.grammar']}.train"
     results = list(runs(seeds, recipe, **nest(options)))
     solved = [result.steps for result in results if result.solved]
-    cost = f", in {min(solved):.1e} to {max(solved):.1e} steps, median {statistics.median(solved):.1e}" if solved else ""
+    cost = (
+        f", in {min(solved):.1e} to {max(solved):.1e} steps, median {statistics.median(solved):.1e}" if solved else ""
+    )
     figures = " ".join(f"{result.metrics.get(metric, float('nan')):.4g}{'*' * result.solved}" for result in results)
     print(f"{recipe} {variant}\n  solved {len(solved)} of {len(seeds)}{cost}\n  {metric}: {figures}", flush=True)
 

@@ -1,7 +1,8 @@
 """Time to depth 15 on aⁿbⁿcⁿ: evogi beside the CMA-ES of evosax and of DEAP.
 
-All have the same network, margin loss, curriculum, initial weights and restart rule, on one core. The peers check a
-stage with the evaluation that they search with; evogi checks it in float64 as well.
+All have the same network, margin loss, curriculum and restart rule, on one core. Each runs twice: on the plain weights,
+and with evogi's gains and nearly linear initial units. The peers check a stage with the evaluation that they search
+with; evogi checks it in float64 as well.
 """
 
 import os
@@ -13,18 +14,21 @@ from typing import Any
 import numpy as np
 
 import evogi
+from evogi.learners.gains import Gains
 from harness import arguments, machine, runs
 
 PROBLEM = evogi.problem(task="anbncn", learner="maes")
-POPULATION, SIGMA, INIT_SCALE, PATIENCE, GAIN = 64, 0.15, 0.2, 5, 0.05
+POPULATION, SIGMA, PATIENCE, GAIN = 64, 0.15, 3, 0.05
 GENERATIONS_PER_CALL = 4
 
 
-def climb_stages(start: Callable[..., Any], advance: Callable[..., Any], seed: int, limit: float) -> float:
+def climb_stages(
+    start: Callable[..., Any], advance: Callable[..., Any], draw: Callable[..., np.ndarray], seed: int, limit: float
+) -> float:
     """Seconds to pass the last stage, or `limit`. `advance(state, stage)` gives (state, best loss, flawless)."""
     rng, began = np.random.default_rng(seed), time.perf_counter()
     while True:
-        state, stage = start(rng.normal(0, INIT_SCALE, PROBLEM.size), int(rng.integers(2**31))), PROBLEM.stages[0]
+        state, stage = start(draw(rng), int(rng.integers(2**31))), PROBLEM.stages[0]
         mark, idle = np.inf, 0
         while idle <= PATIENCE * stage:
             state, loss, flawless = advance(state, stage)
@@ -37,18 +41,22 @@ def climb_stages(start: Callable[..., Any], advance: Callable[..., Any], seed: i
                 mark, idle = (loss, 0) if loss < mark * (1 - GAIN) else (mark, idle + GENERATIONS_PER_CALL)
 
 
-def evosax_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
+def evosax_peer(gains: Gains) -> tuple[Callable[..., Any], Callable[..., Any]]:
     """The population on the last axis, and one compilation for all stages, as each is a prefix of the last."""
     import jax
     import jax.numpy as jnp
     from evosax.algorithms import CMA_ES
 
-    strategy = CMA_ES(population_size=POPULATION, solution=jnp.zeros(PROBLEM.size))
+    strategy = CMA_ES(population_size=POPULATION, solution=jnp.zeros(gains.size))
     params, tape = strategy.default_params.replace(std_init=SIGMA), PROBLEM.lesson(PROBLEM.stages[-1]).tape
     symbols, targets = jnp.asarray(tape.symbols), jnp.asarray(tape.targets)
 
     def evaluate(population: Any, steps: Any) -> Any:
-        first, recurrent, bias, output, output_bias = jnp.split(population.T, [9, 18, 21, 30])
+        weights = population.T[: PROBLEM.size]
+        if gains.count:
+            factors = jnp.pad(jnp.exp(2 * population.T[PROBLEM.size :]), ((0, 1), (0, 0)), constant_values=1)
+            weights = weights * factors[gains.ends[:, 0]] / factors[gains.ends[:, 1]]
+        first, recurrent, bias, output, output_bias = jnp.split(weights, [9, 18, 21, 30])
         drive = first.reshape(3, 3, -1).swapaxes(0, 1) + bias
         recurrent, output = recurrent.reshape(3, 3, -1), output.reshape(3, 3, -1)
 
@@ -84,7 +92,7 @@ def evosax_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
     return start, advance
 
 
-def deap_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
+def deap_peer(gains: Gains) -> tuple[Callable[..., Any], Callable[..., Any]]:
     """NumPy over the whole population at once, which is far quicker than DEAP's usual one individual at a time."""
     from deap import cma
 
@@ -92,7 +100,7 @@ def deap_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
         fitness: float
 
     def evaluate(population: np.ndarray, tape: Any) -> tuple[np.ndarray, np.ndarray]:
-        first, recurrent, bias, output, output_bias = np.split(population.T, [9, 18, 21, 30])
+        first, recurrent, bias, output, output_bias = np.split(gains.weights(population).T, [9, 18, 21, 30])
         states = (first.reshape(3, 3, -1).swapaxes(0, 1) + bias)[tape.symbols]
         recurrent, state = np.ascontiguousarray(recurrent.reshape(3, 3, -1)), np.zeros_like(bias)
         for row in states:
@@ -121,25 +129,39 @@ def deap_peer() -> tuple[Callable[..., Any], Callable[..., Any]]:
     return start, advance
 
 
+def contest(with_gains: bool, seeds: range, limit: float) -> dict[str, list[float]]:
+    model = {"name": "srn", "init_gain": 0.05 if with_gains else 1}
+    settings = {"task": "anbncn", "model": model, "learner": {"name": "maes", "gains": with_gains}, "threads": 1}
+    times = {"evogi maes": [result.seconds for result in runs(seeds, **settings, budget={"seconds": limit})]}
+    architecture = evogi.problem(**settings).architecture
+    gains = Gains(architecture, with_gains)
+
+    def draw(rng: np.random.Generator) -> np.ndarray:
+        return gains.genome(architecture.initial(rng))
+
+    for name, peer in (("evosax", evosax_peer), ("DEAP", deap_peer)):
+        began = time.perf_counter()
+        start, advance = peer(gains)
+        advance(advance(start(np.zeros(gains.size), 0), PROBLEM.stages[0])[0], PROBLEM.stages[0])
+        print(f"{name} took {time.perf_counter() - began:.1f} s to import and compile", flush=True)
+        times[name] = [climb_stages(start, advance, draw, seed, limit) for seed in seeds]
+    return times
+
+
 def main() -> None:
     parser = arguments(__doc__, seeds=10)
     parser.add_argument("--limit", type=float, default=30, help="seconds after which a run counts as that slow")
     options = parser.parse_args()
     print(machine())
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    times = {}
-    for learner in ("maes", "juggle"):
-        results = runs(options.seeds, task="anbncn", learner=learner, threads=1, budget={"seconds": options.limit})
-        times[f"evogi {learner}"] = [result.seconds for result in results]
-    for name, peer in (("evosax", evosax_peer), ("DEAP", deap_peer)):
-        began = time.perf_counter()
-        start, advance = peer()
-        advance(advance(start(np.zeros(PROBLEM.size), 0), PROBLEM.stages[0])[0], PROBLEM.stages[0])
-        print(f"{name} took {time.perf_counter() - began:.1f} s to import and compile", flush=True)
-        times[name] = [climb_stages(start, advance, seed, options.limit) for seed in options.seeds]
+    times = {
+        f"{name}, {'with gains' if with_gains else 'plain'}": seconds
+        for with_gains in (True, False)
+        for name, seconds in contest(with_gains, options.seeds, options.limit).items()
+    }
     for name, seconds in times.items():
-        median, ours = statistics.median(seconds), statistics.median(times["evogi maes"])
-        print(f"{name:14} median {median:6.2f} s, slowest {max(seconds):6.2f} s, {median / ours:.0f}× maes")
+        median, ours = statistics.median(seconds), statistics.median(times["evogi maes, with gains"])
+        print(f"{name:24} median {median:6.3f} s, slowest {max(seconds):6.2f} s, {median / ours:.1f}× the first")
 
 
 if __name__ == "__main__":

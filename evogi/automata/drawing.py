@@ -1,9 +1,11 @@
 """State diagrams: DOT for other programs to load, and SVG for people to look at."""
 
+import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from evogi.errors import printable
 
@@ -35,6 +37,20 @@ def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequ
     return "\n".join(lines) + "\n"
 
 
+@contextmanager
+def _muted() -> Iterator[None]:
+    """The Fontconfig in pygraphviz's wheel warns on stderr of every setting of the system's that is newer than it."""
+    saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(null, 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(null)
+
+
+@_muted()
 def svg(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> bytes:
     """A picture with parallel arcs joined into one edge; or, past the limits, a sentence that says so."""
     import pygraphviz

@@ -14,10 +14,14 @@ from evogi.kernels import Cell, Net, Number, View, channels, inline, signal, wei
 from evogi.kernels.activations import ActivationName, activation
 from evogi.models import Network, Ports
 from evogi.options import Choice, Table
+from evogi.samples.presentation import Classification
+from evogi.tables import overlay
 from evogi_plugins.networks.base import HiddenActivation, Recurrent
 from evogi_plugins.networks.layers import dot_back, output_shapes, read_out, read_out_back
 
 _ROOM_TO_GROW = 32
+_LATCHES: Table = {"model": {"activation": "sigmoid"}, "learner": {"spread": 5.0, "max_loop": 20.0}}
+"""A classifier must remember for any length of string. Saturated units do; those with small weights slowly forget."""
 
 
 @inline
@@ -105,6 +109,7 @@ class Rcc(Recurrent):
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
-        if choice.learner in (None, "cascade"):
-            return {"model": {"hidden": _ROOM_TO_GROW}, "learner": "cascade", "loss": "cross-entropy"}
-        return super().defaults(choice)
+        if choice.learner not in (None, "cascade"):
+            return super().defaults(choice)
+        table = {"model": {"hidden": _ROOM_TO_GROW}, "learner": {"name": "cascade"}, "loss": "cross-entropy"}
+        return overlay(table, _LATCHES) if isinstance(choice.presentation, Classification) else table

@@ -27,6 +27,8 @@ from evogi.samples.tape import Tape
 MAX_WEIGHTS = 2500
 # In generations. Judging a network costs about one, and the next stage is easier for a little more margin on this one.
 _SHORTEST_TURN, _LONGEST_TURN = 4, 64
+_FEWEST_STEPS = 2**18
+"""A turn shorter than this takes less time than the Python around it."""
 
 
 class Rates(NamedTuple):
@@ -181,7 +183,7 @@ class MaEs(Learner):
         cost = self.population * lesson.tape.steps
         work, sizes = lesson.architecture.workspace(lesson.tape)
         gains = gains_of(lesson.architecture, self.gains)
-        best = gains.weights(state["mean"])
+        best = np.zeros(lesson.size)
         made, flawless = evolve_driver(lesson.architecture.circuit, lesson.step_loss)(
             (state["mean"], state["matrix"], state["path"], state["sigma"]),
             best,
@@ -192,6 +194,6 @@ class MaEs(Learner):
             gains.ends,
             key,
             # Sampling and adapting cost about as much as reading `size` more symbols.
-            max(1, min(_LONGEST_TURN, steps // (cost + self.population * lesson.size))),
+            max(1, min(_LONGEST_TURN, max(steps, _FEWEST_STEPS) // (cost + self.population * lesson.size))),
         )
         return Turn(best, made * cost, made, promising=flawless)
