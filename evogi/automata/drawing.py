@@ -4,8 +4,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 from evogi.errors import printable
 
@@ -37,37 +36,34 @@ def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequ
     return "\n".join(lines) + "\n"
 
 
-@contextmanager
-def _muted() -> Iterator[None]:
-    """The Fontconfig in pygraphviz's wheel warns on stderr of every setting of the system's that is newer than it."""
+def render(source: str, layout: str = "dot") -> bytes:
+    """DOT as SVG. The Fontconfig in pygraphviz's wheel is muted, as it warns of each system setting newer than it."""
+    import pygraphviz
+
     saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(null, 2)
-        yield
+        return pygraphviz.AGraph(string=source).draw(format="svg", prog=layout)
     finally:
         os.dup2(saved, 2)
         os.close(saved)
         os.close(null)
 
 
-@_muted()
 def svg(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> bytes:
     """A picture with parallel arcs joined into one edge; or, past the limits, a sentence that says so."""
-    import pygraphviz
-
     parallel = defaultdict(list)
     for source, label, target in arcs:
         parallel[source, target].append(label)
     states = len({start, *accepting}.union(*parallel))
     if states > MAX_DRAWN_STATES or len(parallel) > MAX_DRAWN_EDGES:
         notice = f"Too large to draw: {states:,} states and {len(parallel):,} edges. See automaton.dot."
-        return pygraphviz.AGraph(string=f'graph {{ label="{notice}" }}').draw(format="svg", prog="dot")
+        return render(f'graph {{ label="{notice}" }}')
     edges = [(source, _listed(labels), target) for (source, target), labels in parallel.items()]
     style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
     layered = len(edges) <= MAX_LAYERED_EDGES
     style += [f'label="{escaped(caption)}";', *(() if layered else ("edge [len=3];",))]
-    graph = pygraphviz.AGraph(string=dot(edges, start, accepting, style))
-    return graph.draw(format="svg", prog="dot" if layered else "neato")
+    return render(dot(edges, start, accepting, style), "dot" if layered else "neato")
 
 
 def escaped(text: str) -> str:

@@ -165,8 +165,6 @@ class Grammar(Acceptor):
 
     def files(self) -> dict[str, bytes]:
         """The picture lists the rules. With them comes grammar.txt."""
-        import pygraphviz
-
         lines = (self.text() or "No rules").split("\n")
         label = "\n+ ".join(f'"{drawing.escaped(line)}\\l"' for line in lines)
         dot = f'digraph grammar {{\nrules [shape=plaintext, fontname="Helvetica", label={label}];\n}}\n'
@@ -174,7 +172,7 @@ class Grammar(Acceptor):
         return {
             "automaton.json": self._json(nonterminals=self.nonterminals, rules=rules),
             "automaton.dot": dot.encode(),
-            "automaton.svg": pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot"),
+            "automaton.svg": drawing.render(dot),
             "grammar.txt": (self.text() + "\n").encode(errors="backslashreplace"),
         }
 
