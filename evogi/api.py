@@ -25,7 +25,7 @@ from evogi.store.folder import CONFIG, check_unused, locked, make_folder, read_c
 from evogi.store.journal import logging_to
 from evogi.store.recipes import read_options
 from evogi.store.result import RESULT, Result, read_result
-from evogi.tables import nest, overlay
+from evogi.tables import nest, overlay, varied_key
 
 SAMPLE = "sample.jsonl"
 _FILE_KEYS = (*Reading.model_fields, "test_path")
@@ -35,7 +35,13 @@ _FILE_KEYS = (*Reading.model_fields, "test_path")
 def run(recipe: str | Path | None = None, /, *, plugins: Iterable[object] = (), **options: Any) -> Result:
     """Train a network in a new run folder. `recipe` is a TOML file or a recipe's name, which `options` override."""
     registry = Registry(plugins)
-    config = configure(overlay(read_options(recipe) if recipe else {}, options), registry)
+    table = overlay(read_options(recipe) if recipe else {}, options)
+    try:
+        config = configure(table, registry)
+    except InputError as error:
+        if not (key := varied_key(table)):
+            raise
+        raise InputError(f"{key} has several values, which is for `evogi sweep`. {error}") from None
     out = config.settings.out
     if out is not None:
         check_unused(Path(out))

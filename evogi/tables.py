@@ -1,6 +1,7 @@
 """Options on their way in: from `key=value` words, TOML files and Python arguments to one nested table."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -47,3 +48,13 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
             value = below | value if len(names) < 2 else value
         merged[key] = value
     return merged
+
+
+def varied_key(table: Mapping[str, Any]) -> str | None:
+    """A key whose value is written as a sweep's: a list, numbers such as `1..5` or `1,2`, or names such as `a,b`."""
+    for group, values in nest(table).items():
+        for option, value in values.items() if isinstance(values, dict) else [("name", values)]:
+            pattern = r"[\w-]+(,[\w-]+)+|\d+\.\.\d+" if option == "name" else r"[\d.]+(,[\d.]+)+|\d+\.\.\d+"
+            if isinstance(value, list | range) or (isinstance(value, str) and re.fullmatch(pattern, value)):
+                return group if option == "name" else f"{group}.{option}"
+    return None

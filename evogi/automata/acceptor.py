@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from evogi.errors import InputError
 from evogi.samples.sample import Sample
-from evogi.samples.text import split_string
+from evogi.samples.writing import one_string
 
 FORMAT = 1
 
@@ -43,8 +43,7 @@ class Acceptor(ABC):
 
     def accepts(self, string: str | Sequence[str]) -> bool:
         """Whether one string, given as text or as a sequence of symbols, is accepted."""
-        symbols = split_string(string, self.alphabet) if isinstance(string, str) else string
-        return bool(self.classify(Sample.of([symbols]))[0])
+        return bool(self.classify(one_string(string, self.alphabet))[0])
 
     def _json(self, **fields: Any) -> bytes:
         """An automaton.json that holds `fields` after those that all kinds share, one field a line."""

@@ -93,6 +93,8 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     check_format("The configuration", given.pop("format", CONFIG_FORMAT), CONFIG_FORMAT)
     _check_keys(given, registry)
     if "name" in given.get("extractor", {}) and (reads := registry.get(Extractor, given["extractor"]["name"]).reads):
+        if "inference" in given:
+            raise InputError(f"extractor={given['extractor']['name']} reads model={reads}, from which no DFA comes.")
         given["model"] = {"name": reads, **given.get("model", {})}
     seed = Settings.parse(_only(given, Settings.model_fields)).seed
     task = _task(given, registry)

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,19 @@ from evogi.automata import Acceptor
 from evogi.automata.dfa import Dfa
 from evogi.errors import InputError
 from evogi.extractors import Extractor
+from evogi.kernels.random import generator
 from evogi.models import Network
 from evogi.models.architecture import Architecture
 from evogi.registry import Registry
-from evogi.samples import POSITIVE
+from evogi.samples import POSITIVE, Sample
+from evogi.samples.presentation import Prediction
+from evogi.samples.sample import bounds_of
 from evogi.store.files import replacing
 from evogi.tasks import Task, accuracy
 
 AUTOMATON = "automaton.json"
 METRIC_PREFIX = "automaton_"
+_POOR = 0.9
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +45,15 @@ def default_extractor(architecture: Architecture, registry: Registry) -> Extract
 def extract(extractor: Extractor, network: Network, task: Task, seed: int) -> tuple[Acceptor, dict[str, Any]]:
     """What `extractor` finds with the final stage's training data, and its metrics."""
     acceptor = extractor.extract(network, task.training(task.stages()[-1], seed), seed)
-    return acceptor, acceptor_metrics(acceptor, network, task, seed)
+    metrics = acceptor_metrics(acceptor, network, task, seed)
+    agreement, fit = (metrics[METRIC_PREFIX + name] for name in ("network_agreement", "training_accuracy"))
+    if agreement < _POOR and (fit < _POOR or isinstance(network.presentation, Prediction)):
+        logger.warning(
+            "The automaton agrees with the network on only %.0f%% of strings. `predict` will use it, unless given "
+            "use=network. Another extractor may do better.",
+            100 * agreement,
+        )
+    return acceptor, metrics
 
 
 def extract_into(folder: Path, extractor: Extractor, network: Network, task: Task, seed: int) -> dict[str, Any]:
@@ -70,7 +83,7 @@ def acceptor_metrics(acceptor: Acceptor, network: Network, task: Task, seed: int
     training = task.training(task.stages()[-1], seed)
     verdicts = acceptor.classify(training)
     metrics: dict[str, Any] = {
-        "network_agreement": float(np.mean(verdicts == network.classify(training))),
+        "network_agreement": _agreement(acceptor, network, training, seed),
         "training_accuracy": float(np.mean(verdicts == (training.labels == POSITIVE))),
     }
     if (test := task.test(seed)) is not None:
@@ -80,3 +93,15 @@ def acceptor_metrics(acceptor: Acceptor, network: Network, task: Task, seed: int
         if isinstance(target := task.target(seed), Dfa):
             metrics["exact"] = acceptor.counterexample(target) is None
     return {METRIC_PREFIX + name: value for name, value in metrics.items()}
+
+
+def _agreement(acceptor: Acceptor, network: Network, training: Sample, seed: int) -> float:
+    """On accepted strings alone, an automaton that accepts everything would agree. So each is also tried damaged."""
+    samples = [training]
+    if (training.labels == POSITIVE).all():
+        filled = training.take(training.lengths > 0)
+        dropped = filled.bounds[:-1] + generator(seed, "agreement").integers(filled.lengths)
+        samples.append(
+            replace(filled, symbols=np.delete(filled.symbols, dropped), bounds=bounds_of(filled.lengths - 1))
+        )
+    return float(np.mean(np.concatenate([acceptor.classify(s) == network.classify(s) for s in samples])))

@@ -88,7 +88,12 @@ def _held_out(metrics: Mapping[str, Any]) -> Iterator[str]:
 def _exceptions(metrics: Mapping[str, Any]) -> Iterator[str]:
     count, strings, lines = metrics["exceptions"], metrics["strings"], metrics["mislabelled_lines"]
     if not count:
-        yield f"It fits all {strings:,} labels."
+        labelled = metrics["rejected_strings"]
+        yield (
+            f"It fits all {strings:,} labels."
+            if labelled
+            else f"It accepts all {strings:,} strings, as none is rejected."
+        )
         return
     yield f"It disagrees with {count:,} of {strings:,} labels."
     if lines:

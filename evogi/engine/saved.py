@@ -25,7 +25,7 @@ from evogi.extractors import Extractor
 from evogi.models.network import MODEL_FORMAT, Network
 from evogi.registry import Registry
 from evogi.samples import Sample
-from evogi.samples.text import split_string
+from evogi.samples.writing import one_string
 from evogi.store.files import read_json
 from evogi.store.folder import CONFIG, locked, read_config, write_config
 from evogi.store.model_file import MODEL, read_network
@@ -84,6 +84,7 @@ class Run:
         if use not in ("auto", "automaton", "network"):
             raise InputError(f"use={use}: it should be auto, automaton or network.")
         if use == "automaton" and self.automaton is None:
+            default_extractor(self.network.architecture, self._registry)  # Raises if there can be none.
             raise InputError(f"{self.folder} has no automaton. Make one with `evogi extract {self.folder}`.")
         return self.network if use == "network" or self.automaton is None else self.automaton
 
@@ -99,8 +100,7 @@ class Run:
 
     def accepts(self, string: str | Sequence[str], use: str = "auto") -> bool:
         """Whether a string of characters, or a sequence of tokens, is accepted."""
-        symbols = split_string(string, self.judge(use).alphabet) if isinstance(string, str) else string
-        return bool(self.classify(Sample.of([symbols]), use)[0])
+        return bool(self.classify(one_string(string, self.judge(use).alphabet), use)[0])
 
     def metrics(self) -> dict[str, Any]:
         """The task's figures, measured afresh."""

@@ -14,7 +14,7 @@ from evogi.models.architecture import Architecture
 from evogi.samples.response import Link, Response
 from evogi.samples.sample import Sample
 from evogi.samples.tape import Tape
-from evogi.samples.text import split_string
+from evogi.samples.writing import one_string
 
 MODEL_FORMAT = 1
 _SCORES_AT_ONCE = 2**21
@@ -62,8 +62,7 @@ class Network:
 
     def accepts(self, string: str | Sequence[str]) -> bool:
         """Whether this string of characters, or sequence of tokens, is accepted."""
-        symbols = split_string(string, self.alphabet) if isinstance(string, str) else string
-        return bool(self.classify(Sample.of([symbols]))[0])
+        return bool(self.classify(one_string(string, self.alphabet))[0])
 
     def to_json(self) -> dict[str, Any]:
         """The content of model.json."""

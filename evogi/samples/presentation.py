@@ -109,6 +109,14 @@ class Prediction(Presentation):
     def learned(self, response: Response) -> np.ndarray:
         return response.tape.by_string(~(response.at_targets(response.outputs) > self.threshold)) == 0
 
+    def judge(self, network: "Network", sample: Sample) -> np.ndarray:
+        """Trained on a stream, a network knows no fresh start. It reads each string twice, and the second counts."""
+        if self.reset:
+            return super().judge(network, sample)
+        twice = self.tape(sample).take(np.repeat(np.arange(len(sample)), 2))
+        twice.resets[::2] = True
+        return self.learned(network.respond(twice))[1::2]
+
 
 class Classification(Presentation):
     """One output, read after the last symbol (Alquézar, 1997, section 4.2.2)."""

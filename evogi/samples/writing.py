@@ -1,4 +1,4 @@
-"""Strings that a program holds, as a sample file."""
+"""Strings that a program holds, as a sample or its file."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from evogi.errors import InputError
+from evogi.samples.sample import Sample
+from evogi.samples.text import split_string
 
 
 def json_lines(strings: Iterable[Any], labels: Iterable[Any] | None) -> bytes:
@@ -15,8 +17,10 @@ def json_lines(strings: Iterable[Any], labels: Iterable[Any] | None) -> bytes:
         raise InputError("Give a list of strings and, unless all are accepted, a list with a label for each.")
     rows = [plain_string(string) for string in strings]
     marks = [True] * len(rows) if labels is None else [_plain(label) for label in labels]
-    if len(rows) != len(marks) or not rows:
-        raise InputError(f"There are {len(rows):,} strings and {len(marks):,} labels. One of each is the least.")
+    if len(rows) != len(marks):
+        raise InputError(f"There are {len(rows):,} strings and {len(marks):,} labels. Each string needs one label.")
+    if not rows:
+        raise InputError("There are no strings to learn from.")
     entries = ({"string": string, "label": label} for string, label in zip(rows, marks, strict=True))
     return "".join(json.dumps(entry, default=str) + "\n" for entry in entries).encode()
 
@@ -30,6 +34,12 @@ def plain_string(string: Any) -> str | list[str]:
         if all(isinstance(token, str | int) for token in tokens):
             return list(map(str, tokens))
     raise InputError(f"A string is text, or a sequence of words or whole numbers, and not {repr(string)[:80]}.")
+
+
+def one_string(string: Any, alphabet: Sequence[str]) -> Sample:
+    """Text, split as `alphabet` suggests, or a sequence of tokens, as a sample of one."""
+    plain = plain_string(string)
+    return Sample.of([split_string(plain, alphabet) if isinstance(plain, str) else plain])
 
 
 def _plain(value: Any) -> Any:

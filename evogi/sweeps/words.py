@@ -30,6 +30,11 @@ def _split(key: str, text: str) -> str | Varied:
                 f"""Write a list without spaces, and quote a value that holds a comma: {key}='"a,b",c'"""
             )
         doubly, singly, bare, comma = match.groups()
+        if bare and any(bare.count(opening) > bare.count(closing) for opening, closing in ("{}", "[]")) and comma:
+            raise InputError(
+                f"{key}={text[:80]}: a comma stands inside brackets. Write a list as {key}=a,b, "
+                f"""and quote a value that holds a comma: {key}='"a{{1,2}}"'"""
+            )
         values.append(bare.rstrip() if bare else singly if doubly is None else doubly.replace('""', '"'))
         position = match.end()
     return values[0] if len(values) == 1 else Varied(values)

@@ -21,6 +21,7 @@ from evogi.samples.readers import Reading, read_sample
 from evogi.samples.response import Response
 from evogi.tasks import FILE_OPTIONS, Task
 from evogi_tasks.classification import Classifying
+from evogi_tasks.families import SEARCHES
 from evogi_tasks.stochastic.base import SLACK
 from evogi_tasks.stochastic.evidence import calibrated, decisive
 
@@ -82,7 +83,8 @@ class File(Classifying, Reading):
         return missed <= self.noise * response.tape.strings
 
     def defaults(self, choice: Choice) -> Table:
-        return {"model": {"name": "srn", "hidden": 8}, "loss": "cross-entropy"}
+        model = "srn" if choice.model == "srn" or choice.learner in SEARCHES else "aslrnn"
+        return {"model": {"name": model, "hidden": 8}, "learner": "bptt", "loss": "cross-entropy"}
 
     @cached_property
     def _strings(self) -> Sample:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 def _absolute(path: Any) -> Any:
     """So that the run can be resumed from any folder."""
     if path == "":
-        raise ValueError("it should name a file")
+        raise ValueError("it is empty, and needs the path of a file")
     named = isinstance(path, str | PurePath)
     return os.path.abspath(os.path.expanduser(path)) if named else path  # noqa: PTH100, PTH111 - these never raise.
 

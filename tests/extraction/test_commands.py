@@ -7,7 +7,7 @@ import pytest
 import evogi
 from evogi.automata.dfa import Dfa
 from evogi.engine.config import resolve
-from evogi.engine.extraction import default_extractor
+from evogi.engine.extraction import acceptor_metrics, default_extractor
 from evogi.registry import Registry
 from evogi.store.folder import locked
 from evogi_tasks.regular.tomita import Tomita
@@ -158,3 +158,28 @@ def test_eval_and_predict_read_each_format(cli, run, name, text):
     Path(name).write_text(text, encoding="utf-8")
     assert cli("predict", run, f"data={name}").out == "1\n0\n1\n"
     assert {"strings: 3", "false_accepts: 1", "false_rejects: 0"} <= {*cli("eval", run, f"data={name}").out.split("\n")}
+
+
+def test_a_predictor_keeps_the_states_that_few_different_prefixes_show(tmp_path):
+    task = {"name": "stochastic", "path": Path(__file__).parents[2] / "examples" / "castano.toml"}
+    result = evogi.run(task=task, extractor="kmeans", budget={"steps": 1e9}, out=tmp_path)
+    assert result.metrics["automaton_exact"]
+    assert result.metrics["automaton_network_agreement"] == 1
+    run = evogi.load(tmp_path)
+    too_wide = acceptor_metrics(Dfa.from_regex("bac*ae"), run.network, run.task, 0)
+    assert too_wide["automaton_network_agreement"] < 0.99
+
+
+def test_an_automaton_that_misses_the_network_draws_a_warning(cli, run):
+    status, _, err = cli("extract", run, "extractor.clusters=1")
+    assert status == 0
+    assert "use=network" in err
+
+
+def test_whole_numbers_are_tokens_to_every_judge(cli, run):
+    cli("extract", run)
+    loaded = evogi.load(run)
+    for judge in (loaded, loaded.network, loaded.automaton):
+        assert [judge.accepts([1, 0, 0]), judge.accepts([0, 0, 0])] == [True, False]
+        with pytest.raises(evogi.InputError, match="not None"):
+            judge.accepts(None)

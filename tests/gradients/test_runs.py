@@ -85,3 +85,16 @@ def test_what_cannot_run_says_why(cli, words, message):
     outcome = cli("run", "task=tomita", *words.split())
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_a_predictor_of_one_stream_judges_single_strings(tmp_path):
+    result = evogi.run(task={"name": "reber", "reset": False}, budget={"steps": 1e9}, out=tmp_path)
+    assert result.solved
+    verdicts = [evogi.load(tmp_path).accepts(string) for string in ("ptvv", "ptvps", "txs", "ptv", "tvv", "")]
+    assert verdicts == [True, True, True, False, False, False]
+
+
+def test_a_file_alone_gets_defaults_that_learn_parity(tmp_path):
+    (tmp_path / "data.csv").write_text("string,label\n" + "".join(f"{n:b},{n.bit_count() % 2}\n" for n in range(500)))
+    task = {"name": "file", "path": tmp_path / "data.csv"}
+    assert evogi.run(task=task, budget={"steps": 1e8}, out=tmp_path / "run").solved

@@ -28,6 +28,7 @@ FAULTS = [
     ("ab\nb,0\nba,1\n", "line 1: the label is missing"),
     ("ab,1\nb,\nba,0\n", "line 2: the label is missing"),
     ("ab,good\nb,bad\n", "line 1: neither column holds labels"),
+    (",good\n0,good\n00,bad\n01,bad\n", "line 1: neither column holds labels"),
     ("string,verdict\nab,good\n", "line 2: unknown label 'good'"),
     ("string,label\nab,\x1b[2J\n", r"unknown label '\\x1b\[2J'"),
     ("string,label\n", "a header but no strings"),

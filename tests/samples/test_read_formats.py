@@ -203,7 +203,8 @@ def test_contradictions_are_named_and_kept(read, caplog):
 
 
 def test_minus_one_beside_ones_draws_a_warning(read, caplog):
-    assert read("ab,1\nb,-1\n").labels.tolist() == [1, -1]
+    assert read("ab,1\nb,-1\n").labels.tolist() == [1, 0]
+    assert read("2 2\n1 2 0 1\n-1 1 1\n").labels.tolist() == [1, -1]
     assert "For a rejected string write 0" in caplog.text
 
 

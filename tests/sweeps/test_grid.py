@@ -88,6 +88,7 @@ def test_given_options_override_a_recipe_as_they_do_for_one_run(grid):
         ("init=nowhere", "nowhere"),
         ("cluster=nonsense", "tcp://HOST:PORT"),
         ("no-such-recipe", "recipe"),
+        ("task=regex task.pattern=a{1,2}b", "a comma stands inside brackets"),
     ],
 )
 def test_a_bad_grid_is_refused_before_anything_is_written(cli, tmp_path, words, message):

@@ -151,8 +151,9 @@ def _string_column(request: Request, free: list[int], columns: list[list[str]], 
             "label_column=, or format=list if each line is one string."
         )
     first, second = (_as_strings(request, columns[i]) for i in free)
-    if first == second:
-        cause = "both columns could hold the labels" if first[0] else "neither column holds labels such as 1 and 0"
+    labelled = min(first[0], second[0]) <= -0.5
+    if first == second or not labelled:
+        cause = "both columns could hold the labels" if labelled else "neither column holds labels such as 1 and 0"
         raise InputError(
             f"{cause}: the first row is {quote(', '.join(columns[i][0] for i in free))}. "
             f"Give label_column={free[0] + 1} or label_column={free[1] + 1}, "

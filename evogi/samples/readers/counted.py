@@ -23,7 +23,9 @@ def read_abbadingo(request: Request) -> Rows:
         lengths.append(length)
         texts.append(text)
     _check_count(source, start, promised, lines)
-    return Rows(texts, lines, parse_labels(source, words, lines), SPACE, _parse_lengths(source, lengths, lines))
+    return Rows(
+        texts, lines, parse_labels(source, words, lines, signed=False), SPACE, _parse_lengths(source, lengths, lines)
+    )
 
 
 def read_pautomac(request: Request) -> Rows:

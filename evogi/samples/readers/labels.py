@@ -37,8 +37,8 @@ def share_of_labels(words: Sequence[str]) -> float:
     return sum(map(is_label, words)) / max(len(words), 1)
 
 
-def parse_labels(source: Source, words: Sequence[str], lines: Sequence[int]) -> np.ndarray:
-    """The labels that `words`, found on `lines`, stand for."""
+def parse_labels(source: Source, words: Sequence[str], lines: Sequence[int], *, signed: bool = True) -> np.ndarray:
+    """The labels that `words`, found on `lines`, stand for. If `signed`, -1 beside nothing but 1 is a rejection."""
     meaning = {}
     for word in dict.fromkeys(words):
         if (label := label_of(word)) is None:
@@ -47,7 +47,11 @@ def parse_labels(source: Source, words: Sequence[str], lines: Sequence[int]) -> 
             raise source.error(lines[words.index(word)], f"{cause}. {advice}")
         meaning[word] = label
     if set(meaning.values()) == {POSITIVE, UNLABELLED} and not any("?" in word for word in meaning):
-        log.warning("%s: -1 marks a string without a label. For a rejected string write 0.", place(source.path))
+        if signed:
+            meaning = {word: NEGATIVE if label == UNLABELLED else label for word, label in meaning.items()}
+            log.warning("%s: took -1 for a rejected string. For one without a label write ?.", place(source.path))
+        else:
+            log.warning("%s: -1 marks a string without a label. For a rejected string write 0.", place(source.path))
     return np.fromiter(map(meaning.__getitem__, words), np.int8, len(words))
 
 

@@ -25,8 +25,10 @@ def judged(machine: Machine, visits: Visits, sample: Sample) -> Candidate:
         return as_classifier(dfa, visits, sample)
     # Positive strings alone would favour the DFA that accepts everything.
     differs = machine.verdicts[visits.follow(machine.table, machine.start)] != visits.verdicts
-    faults = np.count_nonzero(~dfa.classify(sample)) + np.count_nonzero(differs.any(axis=1))
-    return Candidate(dfa, int(faults), (False, _bits(dfa, int(faults), len(sample) + len(visits))))
+    # A prefix counts as often as it occurs: a common one shows a rule, where a rare one may show only drift.
+    occurrences = np.bincount(visits.path, minlength=len(visits)).clip(min=1)
+    faults = int(np.count_nonzero(~dfa.classify(sample)) + occurrences[differs.any(axis=1)].sum())
+    return Candidate(dfa, faults, (False, _bits(dfa, faults, len(sample) + int(occurrences.sum()))))
 
 
 def as_classifier(dfa: Dfa, visits: Visits, sample: Sample) -> Candidate:
