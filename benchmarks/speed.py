@@ -6,12 +6,16 @@ evogi's figures. They take turns on one core, and each keeps its best time.
 
 import os
 import time
+import timeit
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 import evogi
+from evogi.kernels import LANES
+from evogi.kernels.compile import kernel
+from evogi.kernels.views import shared, tile, view
 from harness import FIRST_SEED, machine, runs
 
 TASK = {"name": "anbncn", "depth": 12}
@@ -113,10 +117,44 @@ def threads() -> None:
     calls = {"one": lambda: one.loss(population), "two": lambda: two.loss(population)}
     rate = race(calls, one.loss(population), tape.steps, 200)
     print(f"problem.loss, 3 units: {rate['one']:.0f} M/s on one thread, {rate['two']:.0f} on two")
-    options = {"task": {"name": "anbncn", "depth": 500}, "learner": "hillclimb", "budget": {"steps": 1e9}}
+    options = {"task": {"name": "anbncn", "depth": 500}, "learner": "hillclimb", "budget": {"steps": 4e9}}
     ends = [(n, run.steps / run.seconds / 1e6) for n in (1, 2) * 2 for run in runs([FIRST_SEED], threads=n, **options)]
     single, double = (max(speed for n, speed in ends if n == count) for count in (1, 2))
     print(f"hillclimb end to end: {single:.0f} M/s on one thread, {double:.0f} on two ({double / single:.2f}×)")
+
+
+@kernel
+def multiply_add(numbers: np.ndarray, count: int) -> None:
+    a, b, c, factor = view(numbers)[0], view(numbers)[1], view(numbers)[2], shared(numbers)[3, 0]
+    for _ in range(count // 3):  # Enough independent chains to hide the latency.
+        a, b, c = a * factor + factor, b * factor + factor, c * factor + factor
+    view(numbers)[0], view(numbers)[1], view(numbers)[2] = a, b, c
+
+
+@kernel
+def divide(numbers: np.ndarray, count: int) -> None:
+    a, b, c, factor = view(numbers)[0], view(numbers)[1], view(numbers)[2], shared(numbers)[3, 0]
+    for _ in range(count // 3):
+        a, b, c = factor / a, factor / b, factor / c
+    view(numbers)[0], view(numbers)[1], view(numbers)[2] = a, b, c
+
+
+def millions_a_second(loop: Callable[[np.ndarray, int], None], count: int = 300_000) -> float:
+    numbers = tile(4)
+    numbers[:] = 0.5
+    return LANES * count / min(timeit.repeat(lambda: loop(numbers, count), number=1, repeat=200)) / 1e6
+
+
+def bound(hidden: int) -> None:
+    """A tanh takes 11 multiplications or multiply-adds, and a division. Each of 3 outputs is weighed, and squared."""
+    products, by_products, by_divisions = (
+        hidden * (hidden + 11 + 3) + 3,
+        *map(millions_a_second, (multiply_add, divide)),
+    )
+    print(
+        f"{hidden:3} units  {products} multiply-adds a step allow {by_products / products:.0f} M/s, "
+        f"and {hidden} divisions {by_divisions / hidden:.0f} M/s"
+    )
 
 
 def peers(hidden: int) -> None:
@@ -128,7 +166,7 @@ def peers(hidden: int) -> None:
         "JAX vmap": jax_vmap(weights, tape),
         "DEAP with NumPy": numpy_one_by_one(problem, population[:32], tape),
     }
-    rates = race(contenders, problem.loss(population), tape.steps, max(3, 90 // hidden))
+    rates = race(contenders, problem.loss(population), tape.steps, max(5, 300 // hidden))
     for name, rate in rates.items():
         print(f"{hidden:3} units  {name:28}{rate:8.1f} M/s   evogi is {rates['evogi'] / rate:.1f}× this", flush=True)
 
@@ -139,3 +177,4 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before JAX starts its threads.
     for units in (3, 8, 32):
         peers(units)
+        bound(units)

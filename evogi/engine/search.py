@@ -5,6 +5,7 @@ share nothing. So the search may pause after any turn, and goes on exactly as it
 """
 
 import math
+from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from operator import attrgetter
@@ -89,13 +90,23 @@ class Search:
         def behind(island: Island) -> bool:
             return island.active and island.tally.steps < self.meeting
 
-        def travel(island: Island) -> None:
-            while behind(island):
+        waiting = deque(filter(behind, self.islands))
+
+        def take_turns(_: object) -> None:
+            """In rotation, so that the islands arrive together and no thread waits long for the last."""
+            while True:
+                try:
+                    island = waiting.popleft()
+                except IndexError:
+                    return
                 island.take_turn(self.meeting, allowance)
+                if behind(island):
+                    waiting.append(island)
                 if pause() or halt():
                     return
 
-        spread(travel, self.islands, self.problem.threads if self.learner.compiled else 1)
+        threads = min(self.problem.threads, len(waiting)) if self.learner.compiled else 1
+        spread(take_turns, range(threads), threads)
         if not any(map(behind, self.islands)):
             self.under_way = False
             self._record()

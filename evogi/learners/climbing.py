@@ -141,7 +141,7 @@ class Climber(Learner):
         work, sizes = lesson.architecture.workspace(tape)
         tiles = (tile(lesson.size), work, tile(4))
         # A tile takes as long with one mutant in it as with 64, and a turn should be short either way.
-        generations = max(1, min(steps // (self.mutants * tape.steps), 4096))
+        generations = max(1, min(-(-steps // (self.mutants * tape.steps)), 4096))
         climb = climb_driver(lesson.architecture.circuit, lesson.step_loss)
         made, flawless = climb(state["champion"], tiles, sizes, self._weighted(tape), rule, key, generations)
         return Turn(state["champion"], (made * self.mutants + 1) * tape.steps, made, promising=flawless)
