@@ -24,7 +24,9 @@ def learning_section(run: Run) -> Section | None:
     if not (rows := _history(run)):
         return None
     staged = run.result.final_stage > 1 if run.result else any(row.stage > 1 for row in rows)
-    losses = [(row.steps, row.loss) for row in rows if row.loss and _SMALLEST_LOSS < row.loss < _LARGEST_LOSS]
+    finite = [(row.steps, row.loss) for row in rows if row.loss is not None and abs(row.loss) < _LARGEST_LOSS]
+    positive = [point for point in finite if point[1] > _SMALLEST_LOSS]
+    losses = positive or finite  # The margin loss may be 0 from the first row on.
     if not losses and not staged:
         return None
     figure = canvas(3.0)
@@ -32,7 +34,8 @@ def learning_section(run: Run) -> Section | None:
     if losses:
         panels[0].plot(*zip(*losses, strict=True), marker=".", markersize=4, linewidth=1.2)
         panels[0].set(ylabel="loss")
-        logarithmic(panels[0].yaxis)
+        if positive:
+            logarithmic(panels[0].yaxis)
     if staged:
         stages = [row.stage for row in rows]
         panels[-1].step([row.steps for row in rows], stages, where="post", marker=".", markersize=4, color=colour(2))

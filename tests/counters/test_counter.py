@@ -115,7 +115,8 @@ def test_levelling_changes_no_prediction():
 
     for key in range(10):
         after = before[:, None].copy()
-        level(after, 0, layout(4, 3), np.uint64(key), 0)
+        with np.errstate(over="ignore"):  # Uncompiled, the generator's wrapping multiplications warn.
+            level(after, 0, layout(4, 3), np.uint64(key), 0)
         assert not after.all()
         assert leads(after[:, 0]) == leads(before)
 

@@ -161,7 +161,7 @@ def test_any_regular_task_can_be_inferred():
     ("arguments", "options", "cause"),
     [
         ((["a", "b"], [1]), {}, "2 strings and 1 labels"),
-        (([], []), {}, "0 strings"),
+        (([], []), {}, "no strings"),
         ((["a", None], [1, 0]), {}, "not None"),
         ((["a", "b"], [1, 7]), {}, "line 2"),
         ((["a", "b"], [0, 0]), {}, "Some accepted ones are needed"),
