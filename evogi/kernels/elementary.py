@@ -77,4 +77,6 @@ _teach(sqrt, lambda x: x.call("sqrt"))
 
 @inline
 def sigmoid(x: Number) -> Number:
+    if isinstance(x, float):  # The C library's exp is several times as fast as its tanh; on lanes it is the reverse.
+        return 1.0 / (1.0 + exp(min(-x, 700.0)))
     return 0.5 * tanh(0.5 * x) + 0.5

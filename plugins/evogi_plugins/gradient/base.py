@@ -25,6 +25,8 @@ Block = Annotated[int, Field(ge=1, le=10**6)]
 
 _WORK_PER_TURN = 2**22
 """Multiply-adds on whole tiles: about 20 ms."""
+_SCALAR_SPEEDUP = 4
+"""A multiply-add on one float64 is so many times as quick as one on a tile."""
 _STEPS_PER_TURN = 2**16
 
 
@@ -87,7 +89,8 @@ class Descent(Learner):
         if not self._is_open(state, lesson, method, size):
             state |= self._open(lesson, method, size)
         epoch, bookmark = int(state["place"][0]), Bookmark(state["place"], state["order"])
-        length = min(steps // self.population, _WORK_PER_TURN // (self.work(size) * lesson.size), _STEPS_PER_TURN)
+        work_limit = _WORK_PER_TURN * (_SCALAR_SPEEDUP if self.population == 1 else 1)
+        length = min(steps // self.population, work_limit // (self.work(size) * lesson.size), _STEPS_PER_TURN)
         script = compose(tape, self._plan(state, tape, method), bookmark, max(1, length), _STEPS_PER_TURN)
 
         self._align(state)
