@@ -9,6 +9,7 @@ import hashlib
 import os
 import pickle
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,9 @@ class DigestCache(caching.NullCache):
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # It holds addresses that are valid in this process only.
+        if compiled.library.has_dynamic_globals:
+            cause = "it holds an address, such as that of a large global array or a Python class"
+            warnings.warn(f"The kernel {self._name} will compile at every start: {cause}.", stacklevel=1)
             return
         path, payload = self._path(signature, compiled.codegen), serialize.dumps(compiled._reduce())
         with contextlib.suppress(OSError):  # A read-only or full disk costs a compilation next time, no more.

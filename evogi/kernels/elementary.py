@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 from math import cos, exp, log, sin, sqrt, tanh
 
-from evogi.kernels.compile import inline
-from evogi.kernels.lanes import Number, define, lanes
+from evogi.kernels.lanes import Number, define, lanes, on_scalars
 from evogi.kernels.vector import Vector
 
 __all__ = ["cos", "exp", "log", "sigmoid", "sin", "sqrt", "tanh"]
@@ -75,8 +74,10 @@ _teach(cos, lambda x: emit_sin(x + math.pi / 2))
 _teach(sqrt, lambda x: x.call("sqrt"))
 
 
-@inline
+@on_scalars
 def sigmoid(x: Number) -> Number:
-    if isinstance(x, float):  # The C library's exp is several times as fast as its tanh; on lanes it is the reverse.
-        return 1.0 / (1.0 + exp(min(-x, 700.0)))
-    return 0.5 * tanh(0.5 * x) + 0.5
+    return 1.0 / (1.0 + exp(min(-x, 700.0)))
+
+
+# The C library's exp is several times as fast as its tanh; on lanes it is the reverse.
+_teach(sigmoid, lambda x: _tanh(x * 0.5) * 0.5 + 0.5)

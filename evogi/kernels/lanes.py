@@ -76,7 +76,9 @@ def define(function: Callable[..., Any], signature: Any, formula: Callable[..., 
         return formula(*(Vector(builder, value) for value in values)).value
 
 
-def _on_scalars(function: Callable[..., Any]) -> Callable[..., Any]:
+def on_scalars(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile `function` as it is written when no argument has lanes. `define` gives its other half."""
+
     @overload(function, strict=False, jit_options={"forceinline": True, "no_cfunc_wrapper": True})
     def _(*given: types.Type) -> Callable[..., Any] | None:
         return None if any(isinstance(kind, LanesType) for kind in given) else function
@@ -84,19 +86,19 @@ def _on_scalars(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-@_on_scalars
+@on_scalars
 def select(condition: Any, yes: Number, no: Number) -> Number:
     """`yes if condition else no`, lane by lane."""
     return yes if condition else no
 
 
-@_on_scalars
+@on_scalars
 def maximum(x: Number, y: Number) -> Number:
     """The larger of two, or NaN if either is."""
     return x if x > y or x != x else y
 
 
-@_on_scalars
+@on_scalars
 def minimum(x: Number, y: Number) -> Number:
     """The smaller of two, or NaN if either is."""
     return x if x < y or x != x else y

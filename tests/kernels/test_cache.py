@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from evogi.kernels.compile import inline, kernel
@@ -48,6 +49,12 @@ def test_the_cache_follows_callees_and_constants_and_survives_damage(call, tmp_p
 
 def test_an_unwritable_cache_is_done_without(call):
     assert call(2, "x", cache="callee.py/below-a-file") == (2, True)
+
+
+def test_a_kernel_that_cannot_be_cached_says_so():
+    table = np.arange(10**6)
+    with pytest.warns(UserWarning, match="will compile at every start"):
+        assert kernel(lambda index: table[index])(7) == 7
 
 
 def test_closures_of_one_function_do_not_collide():
