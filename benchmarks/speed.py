@@ -8,6 +8,7 @@ import os
 import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -113,10 +114,11 @@ def setting(hidden: int, threads: int) -> tuple[Any, np.ndarray, Any]:
 
 
 def threads() -> None:
-    (one, population, tape), (two, _, _) = setting(3, 1), setting(3, 2)
-    calls = {"one": lambda: one.loss(population), "two": lambda: two.loss(population)}
-    rate = race(calls, one.loss(population), tape.steps, 200)
-    print(f"problem.loss, 3 units: {rate['one']:.0f} M/s on one thread, {rate['two']:.0f} on two")
+    for hidden in (3, 8, 32):
+        (one, population, tape), (two, _, _) = setting(hidden, 1), setting(hidden, 2)
+        calls = {"one": partial(one.loss, population), "two": partial(two.loss, population)}
+        rate = race(calls, one.loss(population), tape.steps, 200)
+        print(f"problem.loss, {hidden} units: {rate['one']:.0f} M/s on one thread, {rate['two']:.0f} on two")
     options = {"task": {"name": "anbncn", "depth": 500}, "learner": "hillclimb", "budget": {"steps": 4e9}}
     ends = [(n, run.steps / run.seconds / 1e6) for n in (1, 2) * 2 for run in runs([FIRST_SEED], threads=n, **options)]
     single, double = (max(speed for n, speed in ends if n == count) for count in (1, 2))
