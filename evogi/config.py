@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
+from evogi.budget import Budget as Budget
 from evogi.extractors import Extractor
 from evogi.inference import Inference
 from evogi.kernels.losses import LossName
@@ -20,17 +21,6 @@ from evogi.tables import PARTS
 from evogi.tasks import Task
 
 CONFIG_FORMAT = 1
-
-
-class Budget(Options):
-    seconds: float | None = Field(None, gt=0, description="Seconds of search, without compiling.")
-    steps: int | None = Field(None, ge=1, le=2**62, description="Steps: one network reading one symbol.")
-
-    @model_validator(mode="after")
-    def _finite(self) -> Self:
-        if self.seconds is None and self.steps is None:
-            raise ValueError("give budget.seconds, budget.steps or both")
-        return self
 
 
 class Checkpointing(Options):
