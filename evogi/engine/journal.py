@@ -5,10 +5,9 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from evogi.config import Config
 from evogi.errors import EvogiError
 from evogi.hookspecs import hookimpl
-from evogi.progress import Progress
+from evogi.progress import Progress, Setup, parts_of
 from evogi.store.files import write_bytes
 from evogi.store.journal import METRICS, METRICS_FORMAT
 from evogi.store.result import Result
@@ -22,11 +21,10 @@ class Journal:
         self._folder = folder
 
     @hookimpl
-    def evogi_started(self, config: Config, history: list[dict[str, Any]]) -> None:
+    def evogi_started(self, config: Setup, history: list[dict[str, Any]]) -> None:
         # Rows written after the checkpoint will come again, so the file goes back to what the checkpoint knows.
         write_bytes(self._folder / METRICS, b"".join(map(_line, history)))
-        parts = f"task={config.task.name} model={config.model.name} learner={config.learner.name}"
-        logger.info("%s: %s %s", self._folder, "resumed" if history else "started", parts)
+        logger.info("%s: %s %s", self._folder, "resumed" if history else "started", parts_of(config))
 
     @hookimpl
     def evogi_measured(self, row: dict[str, Any]) -> None:

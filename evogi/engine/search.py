@@ -1,16 +1,21 @@
 """The search protocol: all that the run loop knows of what it runs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from evogi.errors import EvogiError
 from evogi.progress import Progress
 from evogi.store.checkpoint import Snapshot
 from evogi.store.commit import Files
 from evogi.store.result import Stop
 
-__all__ = ["Conclusion", "Progress", "Search"]
+__all__ = ["CallFailed", "Conclusion", "Progress", "Search"]
+
+
+class CallFailed(EvogiError):
+    """From `advance`: a function of the user's failed, and the search is sound. The run loop saves it first."""
 
 
 class Conclusion(NamedTuple):
@@ -41,6 +46,11 @@ class Search(ABC):
     @abstractmethod
     def stalled(self) -> bool:
         """Whether it has given up."""
+
+    def exhausted(self, limits: Mapping[str, int], now: Progress) -> Stop | None:
+        """The name of a counted limit that ends the run here. So that the end repeats, it falls between rounds."""
+        reached = (name for name, limit in limits.items() if name in now.spent and now.spent[name] >= limit)
+        return None if self.under_way else cast(Stop | None, next(reached, None))
 
     @abstractmethod
     def running(self) -> AbstractContextManager[object]:

@@ -1,24 +1,27 @@
 """The run loop: it advances a search within a budget, and keeps the run folder up to date."""
 
+import math
 from pathlib import Path
 from threading import Event
+from typing import Generic, TypeVar
 
-from evogi.config import Config
 from evogi.engine.journal import Journal
-from evogi.engine.search import Search
+from evogi.engine.search import CallFailed, Search
 from evogi.errors import InputError
 from evogi.kernels.compile import working_time
-from evogi.progress import Progress
+from evogi.progress import Progress, Setup
 from evogi.registry import Registry
 from evogi.store.checkpoint import Snapshot, checkpoint_file, load_checkpoint
 from evogi.store.commit import Files, commit
 from evogi.store.result import RESULT, Result, Stop
 
+SetupKind = TypeVar("SetupKind", bound=Setup)
 
-class Session:
+
+class Session(Generic[SetupKind]):
     """One process's spell of work on a run, in a folder that the caller has locked."""
 
-    def __init__(self, search: Search, config: Config, registry: Registry, folder: Path) -> None:
+    def __init__(self, search: Search, config: SetupKind, registry: Registry, folder: Path) -> None:
         self.search, self.config, self.registry, self.folder = search, config, registry, folder
         self._seconds_before = 0.0
 
@@ -51,7 +54,8 @@ class Session:
         return result
 
     def _search(self, interrupted: Event) -> tuple[Stop, float]:
-        search, budget = self.search, self.config.budget
+        search, limits = self.search, self.config.budget.table()
+        time_limit, save_every = limits.pop("seconds", math.inf), self.config.checkpoint.table()["seconds"]
         origin, saved_at = working_time() - self._seconds_before, self._seconds_before
         progress = search.progress(self._seconds_before)
 
@@ -59,28 +63,31 @@ class Session:
             return working_time() - origin
 
         def out_of_time() -> bool:
-            return budget.seconds is not None and seconds() >= budget.seconds and not search.solved
+            return seconds() >= time_limit and not search.solved
 
         def checkpoint_due() -> bool:
-            return seconds() - saved_at >= self.config.checkpoint.seconds
+            return seconds() - saved_at >= save_every
 
-        while True:
-            # Reasons that must not depend on timing are looked at only between rounds.
-            reasons: dict[Stop, bool] = {
-                "solved": not search.under_way and search.solved,
-                "stalled": not search.under_way and search.stalled,
-                "steps": not search.under_way and budget.steps is not None and progress.steps >= budget.steps,
-                "interrupted": interrupted.is_set(),
-                "seconds": out_of_time(),
-            }
-            for stop in filter(reasons.__getitem__, reasons):
-                return stop, seconds()
+        def reason_to_stop() -> Stop | None:
+            """Reasons that must not depend on timing are looked at only between rounds."""
+            if not search.under_way and (search.solved or search.stalled):
+                return "solved" if search.solved else "stalled"
+            timely: Stop | None = "interrupted" if interrupted.is_set() else "seconds" if out_of_time() else None
+            return search.exhausted(limits, progress) or timely
+
+        while not (stop := reason_to_stop()):
             rows = len(search.history)
-            improved = search.advance(pause=checkpoint_due, halt=lambda: interrupted.is_set() or out_of_time())
+            try:
+                improved = search.advance(pause=checkpoint_due, halt=lambda: interrupted.is_set() or out_of_time())
+            except CallFailed:
+                self._save(seconds(), {})
+                self._announce(rows, search.progress(seconds()))
+                raise
             if improved or checkpoint_due():
                 self._save(seconds(), {})
                 saved_at = seconds()
             self._announce(rows, progress := search.progress(seconds()))
+        return stop, seconds()
 
     def _announce(self, known_rows: int, progress: Progress) -> None:
         history = self.search.history
