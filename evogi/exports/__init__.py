@@ -1,4 +1,4 @@
-"""A machine in a form that other programs take. A format knows machines only by their protocol."""
+"""A machine in a form that other programs take."""
 
 from evogi.exports.exporting import export
 

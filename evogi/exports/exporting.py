@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from evogi import api
 from evogi.engine.saved import Run
 from evogi.errors import InputError, suggestion
 from evogi.exports.format import Export, Format, Unfit
 from evogi.exports.jflap import JFLAP
+from evogi.exports.onnx import ONNX
 from evogi.exports.python import PYTHON
 from evogi.exports.regex import REGEX
 from evogi.machines import Machine
@@ -22,7 +24,7 @@ from evogi.store.model_file import MODEL
 from evogi.store.result import Result
 
 _DOT = Format(lambda machine, _: Export(dot_file(machine)), lambda _: True, (".dot", ".gv"))
-FORMATS = {"python": PYTHON, "regex": REGEX, "dot": _DOT, "jflap": JFLAP}
+FORMATS = {"python": PYTHON, "regex": REGEX, "dot": _DOT, "jflap": JFLAP, "onnx": ONNX}
 
 Source = str | os.PathLike[str] | Result | Run | Machine
 
@@ -35,13 +37,14 @@ def export(
     *,
     use: str = "auto",
     plugins: Iterable[object] = (),
-) -> str:
-    """A run's machine as `python`, `regex`, `dot` or `jflap`. It is also written to `out`, if that is given.
+) -> Any:
+    """A run's machine as the text of `python`, `regex`, `dot` or `jflap`, or the bytes of `onnx`.
 
-    `run` is a folder, the file of a machine, a result, a loaded run or a machine. The ending of `out` can stand for
-    `format`.
+    It is also written to `out`, if that is given. `run` is a folder, the file of a machine, a result, a loaded run or a
+    machine. The ending of `out` can stand for `format`.
     """
-    return exported(run, format, out, use, plugins).content.decode()
+    result = exported(run, format, out, use, plugins)
+    return result.content if result.binary else result.content.decode()
 
 
 def exported(
@@ -77,10 +80,18 @@ def _format_name(format: str | None, path: Path | None) -> str:
 
 
 def _of_run(run: Run, use: str, name: str) -> Export:
-    machine = run.judge(use)
+    machine, for_networks = run.judge(use), FORMATS[name].for_networks
+    other_network = for_networks and run.is_folder and run.has_network and run.network is not machine
+    if other_network and use == "auto" and not _infers(run):  # Its answer was extracted from that network.
+        result = _written(run.network, run.origin, name)
+        return result._replace(note=f"This is the run's network, and not its {machine.kind}. {result.note}")
     try:
         return _written(machine, run.origin, name)
     except Unfit as error:
+        if other_network and FORMATS[name].holds(run.network):
+            raise InputError(f"{error} use=network exports the run's network, which may answer otherwise.") from None
+        if for_networks:
+            raise
         if machine.translates:  # No automaton can be extracted, and the run's own has no outputs.
             raise
         if run.automaton is None:
@@ -90,6 +101,10 @@ def _of_run(run: Run, use: str, name: str) -> Export:
         else:
             raise
         raise InputError(f"{error} {hint}") from None
+
+
+def _infers(run: Run) -> bool:
+    return (run.folder / CONFIG).is_file() and "inference" in run.options
 
 
 def _written(machine: Machine, origin: Origin | None, name: str) -> Export:

@@ -16,6 +16,7 @@ class Export(NamedTuple):
     content: bytes
     note: str = ""
     """What one must know to use it."""
+    binary: bool = False
 
 
 class Format(NamedTuple):
@@ -24,3 +25,5 @@ class Format(NamedTuple):
     holds: Callable[[Machine], bool]
     """A quick test, by the kind of machine more than its size."""
     endings: tuple[str, ...]
+    for_networks: bool = False
+    """It holds nothing else."""

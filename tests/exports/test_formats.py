@@ -122,7 +122,7 @@ def test_the_script_stands_alone_and_splits_text_as_the_run_did(cli):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ([], "Name a format: format=python|regex|dot|jflap."),
+        ([], "Name a format: format=python|regex|dot|jflap|onnx."),
         (["format=pyton"], "Did you mean 'python'?"),
         (["format=dot", "out=run/automaton.dot"], "a run's own files"),
         (["format=dot", "out=run/../run/Machine.dot"], "a run's own files"),

@@ -135,5 +135,5 @@ def test_an_inherited_judge_is_not_trusted():
     class Other(Classification):
         pass
 
-    with pytest.raises(evogi.InputError, match=r"has no method `python`\. These can: format=dot\."):
+    with pytest.raises(evogi.InputError, match=r"has no method `python`\. These can: format=dot, format=onnx\."):
         evogi.export(drawn(Architecture(Srn(), Other(), ("a", "b"))), "python")
