@@ -5,6 +5,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from evogi.errors import printable
 
@@ -16,7 +17,16 @@ MAX_LAYERED_EDGES = 120
 MAX_DRAWN_STATES, MAX_DRAWN_EDGES = 300, 1500
 MAX_LABEL = 48
 
+_PNG = "-Gdpi=300 -Gsize=20,20"
+"""Fit for print, and scaled down to 20 inches if it is larger."""
 _NAMED = {"\\\\": "\\", "&amp;": "&", "&quot;": '"'}
+
+
+class Picture(NamedTuple):
+    """DOT that is made to be looked at, and the Graphviz program that lays it out. `render` takes both."""
+
+    source: str
+    layout: str = "dot"
 
 
 def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequence[str] = ()) -> str:
@@ -36,14 +46,14 @@ def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequ
     return "\n".join(lines) + "\n"
 
 
-def render(source: str, layout: str = "dot") -> bytes:
-    """DOT as SVG. The Fontconfig in pygraphviz's wheel is muted, as it warns of each system setting newer than it."""
+def render(source: str, layout: str = "dot", format: str = "svg") -> bytes:
+    """The Fontconfig in pygraphviz's wheel is muted, as it warns of each system setting newer than it."""
     import pygraphviz
 
     saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(null, 2)
-        return pygraphviz.AGraph(string=source).draw(format="svg", prog=layout)
+        return pygraphviz.AGraph(string=source).draw(format=format, prog=layout, args=_PNG if format == "png" else "")
     finally:
         os.dup2(saved, 2)
         os.close(saved)
@@ -51,6 +61,10 @@ def render(source: str, layout: str = "dot") -> bytes:
 
 
 def svg(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> bytes:
+    return render(*picture(arcs, start, accepting, caption))
+
+
+def picture(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> Picture:
     """A picture with parallel arcs joined into one edge; or, past the limits, a sentence that says so."""
     parallel = defaultdict(list)
     for source, label, target in arcs:
@@ -58,12 +72,12 @@ def svg(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: st
     states = len({start, *accepting}.union(*parallel))
     if states > MAX_DRAWN_STATES or len(parallel) > MAX_DRAWN_EDGES:
         notice = f"Too large to draw: {states:,} states and {len(parallel):,} edges. See automaton.dot."
-        return render(f'graph {{ label="{notice}" }}')
+        return Picture(f'graph {{ label="{notice}" }}')
     edges = [(source, listed(labels), target) for (source, target), labels in parallel.items()]
     style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
     layered = len(edges) <= MAX_LAYERED_EDGES
     style += [f'label="{escaped(caption)}";', *(() if layered else ("edge [len=3];",))]
-    return render(dot(edges, start, accepting, style), "dot" if layered else "neato")
+    return Picture(dot(edges, start, accepting, style), "dot" if layered else "neato")
 
 
 def escaped(text: str) -> str:

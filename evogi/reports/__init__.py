@@ -27,5 +27,5 @@ def report(folder: str | Path, /, *, out: str | Path | None = None, plugins: Ite
     with house_style():
         is_sweep = (folder / SWEEP).is_file()
         page = sweep_page(Sweep.open(folder)) if is_sweep else run_page(api.load(folder, plugins=plugins))
-    page.save(target)
+        page.save(target)
     return target

@@ -1,5 +1,6 @@
 """A network's weights, and the depth of its stack."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from evogi.models import Network
-from evogi.reports.drawing import INK, canvas, short, svg
+from evogi.reports.drawing import INK, canvas, short
+from evogi.reports.figures import Chart
 from evogi.reports.page import Section
 from evogi.samples import NEGATIVE, Sample
 
@@ -26,7 +28,7 @@ def weights_section(network: Network) -> Section:
     figure = canvas(2.3 * rows)
     panels = [figure.add_subplot(rows, _COLUMNS, i + 1) for i in range(len(shown))]
     for panel, (name, block) in zip(panels, shown, strict=True):
-        matrix = block.reshape(len(block), -1) if block.ndim > 1 else block[None]
+        matrix = _matrix(block)
         aspect: Any = "equal" if max(matrix.shape) <= _MOST_NUMBERED else "auto"
         image = panel.imshow(matrix, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect=aspect, interpolation="nearest")
         panel.set(title=f"{short(name)} ({' × '.join(map(str, block.shape))})", xticks=[], yticks=[], frame_on=False)
@@ -39,7 +41,13 @@ def weights_section(network: Network) -> Section:
     figure.colorbar(image, ax=panels, shrink=0.7, aspect=15 * rows, extend="both" if sizes.max() > limit else "neither")
     caption = f"{network.architecture.size:,} in all. A block of three axes or more has a row for each first index."
     caption += f" The first {len(shown)} of {len(blocks)} blocks are shown." if len(shown) < len(blocks) else ""
-    return Section("weights", "Weights", caption, svg(figure), code=network.model.describe(network) or "")
+    weights = ((name, *at, value) for name, block in blocks for at, value in np.ndenumerate(_matrix(block)))
+    chart = Chart(figure, ["block", "row", "column", "weight"], weights)
+    return Section("weights", "Weights", caption, chart, code=network.model.describe(network) or "")
+
+
+def _matrix(block: np.ndarray) -> np.ndarray:
+    return block.reshape(len(block), -1) if block.ndim > 1 else block[None]
 
 
 def _number(panel: Axes, matrix: np.ndarray, limit: float, decimals: int) -> None:
@@ -67,4 +75,5 @@ def stack_section(network: Network, sample: Sample) -> Section | None:
     panel.yaxis.set_major_locator(MaxNLocator(integer=True))
     panel.set(xlabel="symbol read", ylabel="depth")
     panel.grid(axis="y")
-    return Section("stack", "Stack", "The stack's depth after each step on one training string.", svg(figure))
+    chart = Chart(figure, ["step", "symbol", "depth"], zip_longest(range(len(depths)), ["", *symbols], depths))
+    return Section("stack", "Stack", "The stack's depth after each step on one training string.", chart)

@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 from scipy.cluster import hierarchy
 
 from evogi.machines import Machine
-from evogi.reports.drawing import FAINT, INK, canvas, colour, svg
+from evogi.reports.drawing import FAINT, INK, canvas, colour
+from evogi.reports.figures import Chart
 from evogi.reports.page import Section
 from evogi.reports.states import Walk
 from evogi.samples.sample import Sample, bounds_of
@@ -34,9 +35,12 @@ def clusters_section(walk: Walk, automaton: Machine | None) -> Section | None:
     panels[0].axhline(cut, color=FAINT, linestyle="--", linewidth=1)
     panels[0].set(title="tree", ylabel="distance")
     _scatter(panels[1], walk, steps, clusters, "by cluster")
+    columns = {"step": steps + 1, **dict(zip(walk.axes, walk.points[steps].T, strict=True)), "cluster": clusters}
     if control is not None:
+        columns["state"] = control[steps]
         _scatter(panels[2], walk, steps, control[steps], "by the automaton's state")
-    return Section("clusters", "State clusters", caption, svg(figure))
+    chart = Chart(figure, list(columns), zip(*columns.values(), strict=True))
+    return Section("clusters", "State clusters", caption, chart)
 
 
 def _widest_gap(tree: np.ndarray) -> float:

@@ -1,6 +1,5 @@
 """What all figures share: one style, and text that stays text."""
 
-import io
 import math
 import warnings
 from collections.abc import Iterator
@@ -36,6 +35,7 @@ _STYLE: dict[str, Any] = {
     "font.size": 9,
     "grid.color": "#e6e9ed",
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3.
     "svg.fonttype": "none",  # The browser then finds a font for any alphabet.
     "svg.hashsalt": "evogi",
     "text.parse_math": False,  # A dollar sign is a symbol like any other.
@@ -51,12 +51,6 @@ def house_style() -> Iterator[None]:
 
 def canvas(height: float, width: float = WIDTH) -> Figure:
     return Figure((width, height), layout="constrained")
-
-
-def svg(figure: Figure) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    return picture.getvalue()
 
 
 def colour(index: int) -> str:

@@ -6,7 +6,8 @@ from matplotlib.ticker import MaxNLocator
 from pydantic import BaseModel, Field, ValidationError
 
 from evogi.engine.saved import Run
-from evogi.reports.drawing import canvas, colour, logarithmic, svg
+from evogi.reports.drawing import canvas, colour, logarithmic
+from evogi.reports.figures import Chart
 from evogi.reports.page import Section
 from evogi.store.journal import METRICS
 
@@ -49,7 +50,8 @@ def learning_section(run: Run) -> Section | None:
     if "inference" in run.options:
         caption = "The best machine's description length in bits. A step is about one DFA reading one symbol."
     caption += " Its loss is that on the stage that it has yet to pass, so it jumps at each new one." if staged else ""
-    return Section("learning", "Learning", caption, svg(figure))
+    chart = Chart(figure, ["steps", "loss", "stage"], [(row.steps, row.loss, row.stage) for row in rows])
+    return Section("learning", "Learning", caption, chart)
 
 
 def _history(run: Run) -> list[_Row]:

@@ -9,10 +9,12 @@ from pathlib import Path
 import jinja2
 
 from evogi.errors import InputError, printable
+from evogi.reports.figures import Figure
 from evogi.store.files import write_bytes
 
 _MACHINES = ("machine", "automaton", "odds")
-_PICTURES = (*_MACHINES, "learning", "accuracy", "trajectory", "clusters", "stack", "weights", "solved")
+_NETWORKS = ("trajectory", "clusters", "stack", "weights")
+_PICTURES = (*_MACHINES, *_NETWORKS, "learning", "accuracy", "lengths", "solved")
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Section:
     """Its anchor, and the name of its picture's file."""
     title: str
     caption: str = ""
-    svg: bytes = b""
+    figure: Figure | None = None
     table: Sequence[Sequence[str]] = ()
     """A header, and then the rows."""
     code: str = ""
@@ -38,7 +40,12 @@ class Page:
     omissions: Sequence[str] = ()
     """Why parts that a reader would expect are missing."""
 
-    def save(self, path: Path) -> None:
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {section.name: section.figure for section in self.sections if section.figure}
+
+    def save(self, path: Path, formats: Sequence[str] = ()) -> None:
+        """With a folder of its figures beside it, as SVG and in any other `formats`."""
         figures = path.with_name(f"{path.stem}-figures")
         if figures.is_symlink():
             raise InputError(f"{figures} is a link, and figures are not written through one. Remove it, or give out=.")
@@ -46,11 +53,11 @@ class Page:
             figures.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make {figures}: {error.strerror}. Choose another place with out=.") from None
-        for name in _PICTURES:  # Those of an earlier report would pass for this one's.
-            (figures / f"{name}.svg").unlink(missing_ok=True)
-        for section in self.sections:
-            if section.svg:
-                write_bytes(figures / f"{section.name}.svg", section.svg)
+        for format in dict.fromkeys(["svg", *formats]):
+            for name in _PICTURES:  # Those of an earlier report would pass for this one's.
+                (figures / f"{name}.{format}").unlink(missing_ok=True)
+            for name, figure in self.figures.items():
+                write_bytes(figures / f"{name}.{format}", figure.content(format))
         write_bytes(path, self._html().encode())
 
     def _html(self) -> str:

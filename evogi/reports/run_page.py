@@ -16,6 +16,7 @@ from evogi.reports import strings
 from evogi.reports.accuracy import accuracy_section
 from evogi.reports.anatomy import stack_section, weights_section
 from evogi.reports.clusters import clusters_section
+from evogi.reports.figures import MachineFigure
 from evogi.reports.learning import learning_section
 from evogi.reports.odd_cases import odd_cases_section
 from evogi.reports.page import Page, Section
@@ -124,7 +125,7 @@ def _metrics_section(run: Run) -> Section | None:
 
 def _machine_section(machine: Machine, name: str, title: str) -> Section:
     # The picture is drawn afresh, since anyone may have written the one in the folder.
-    return Section(name, title, svg=machine.svg(), code=machine.describe())
+    return Section(name, title, figure=MachineFigure(machine), code=machine.describe())
 
 
 def _repeat_section(run: Run) -> Section:

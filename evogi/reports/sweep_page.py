@@ -3,10 +3,11 @@
 from itertools import islice
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from evogi.reports.drawing import COLOURS, canvas, logarithmic, short, svg
+from evogi.reports.curves import Curve, draw_curves
+from evogi.reports.drawing import COLOURS, canvas, logarithmic, short
+from evogi.reports.figures import Chart
 from evogi.reports.page import Page, Section
 from evogi.sweeps.defaults import Defaults
 from evogi.sweeps.grid import Grid, label
@@ -75,20 +76,25 @@ def _solved_section(sweep: Sweep) -> Section | None:
     keys = _compared(grid)
     columns = min(len(keys), 2) or 1
     rows = -(-len(keys) // columns) or 1
-    figure = canvas(3.4 * rows)
+    figure, data = canvas(3.4 * rows), list[tuple[str, str, int, float]]()
+    steps = np.geomspace(0.9 * costs[np.isfinite(costs)].min(), spent, _MOST_POINTS)
     for place, key in enumerate(keys or [""]):
         panel = figure.add_subplot(rows, columns, place + 1, title=f"by {short(key)}" if key else "all runs")
         groups = np.moveaxis(costs, list(grid.axes).index(key), 0) if key else costs[None]
-        for group in groups:
-            _curve(panel, np.ravel(group), 0.9 * costs[np.isfinite(costs)].min(), spent)
+        curves = []
+        for name, group in zip(map(label, grid.axes[key]) if key else [""], groups, strict=True):
+            curves.append(Curve(short(name), steps, _shares(group, steps)))
+            rises = np.unique(group[np.isfinite(group)]).astype(np.int64)
+            data += [(key, name, *point) for point in zip(rises, _shares(group, rises), strict=True)]
+        handles = draw_curves(panel, curves, drawstyle="steps-post")
         if key:
-            panel.legend(panel.lines, [f" {short(label(value))}" for value in grid.axes[key]], loc="upper left")
+            panel.legend(handles=handles, loc="upper left")
         panel.set(xlabel="steps", ylabel="runs solved", ylim=(-0.03, 1.03))
         panel.yaxis.set_major_formatter(PercentFormatter(1))
         panel.grid()
         logarithmic(panel.xaxis)
     caption = "The share of the ended runs that were solved within so many steps. Each curve pools all other options."
-    return Section("solved", "Solved against steps", caption, svg(figure))
+    return Section("solved", "Solved against steps", caption, Chart(figure, ["key", "value", "steps", "solved"], data))
 
 
 def _compared(grid: Grid) -> list[str]:
@@ -97,10 +103,10 @@ def _compared(grid: Grid) -> list[str]:
     return list(dict.fromkeys(["learner"] * ("learner" in grid.axes) + few))[:_MOST_PANELS]
 
 
-def _curve(panel: Axes, costs: np.ndarray, first: float, last: float) -> None:
+def _shares(costs: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Of the runs that have ended, those that were solved within each of these steps."""
     ended, solved = np.count_nonzero(~np.isnan(costs)), np.sort(costs[np.isfinite(costs)])
-    steps = np.concatenate([[first], solved[:: 1 + len(solved) // _MOST_POINTS], solved[-1:], [last]])
-    panel.step(steps, np.searchsorted(solved, steps, "right") / (ended or np.nan), where="post", linewidth=1.6)
+    return np.searchsorted(solved, steps, "right") / (ended or np.nan)
 
 
 def _failures_section(sweep: Sweep) -> Section:

@@ -1,6 +1,6 @@
 """The hidden-state trajectory, after Chalup and Blair (1999), figure 2."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from evogi.reports.drawing import COLOURS, FAINT, INK, canvas, colour, short, svg, symbol_name
+from evogi.reports.drawing import COLOURS, FAINT, INK, canvas, colour, short, symbol_name
+from evogi.reports.figures import Chart
 from evogi.reports.fixed_points import FixedPoint, fixed_points
 from evogi.reports.page import Section
 from evogi.reports.states import Walk
@@ -28,8 +29,9 @@ def trajectory_section(walk: Walk) -> Section:
     if network.presentation.reads_symbols:
         symbols = [network.alphabet[s] for s in tape.symbols[_path(walk)] if 0 <= s < len(network.alphabet)]
         caption = f"{caption[:-1]}, “{short(join_string(symbols, network.alphabet))}”."
+    chart = Chart(trajectory_figure(walk, points), ["step", "input", "mark", *walk.axes], _rows(walk, points))
     if not points:
-        return Section("trajectory", "Trajectory", caption, svg(trajectory_figure(walk, points)))
+        return Section("trajectory", "Trajectory", caption, chart)
     caption += (
         " A fixed point is a state that one symbol leaves unchanged. It attracts along an eigenvalue of modulus below "
         "1 and repels along one above; a saddle does both. The search for them is numerical, and may miss some."
@@ -38,7 +40,17 @@ def trajectory_section(walk: Walk) -> Section:
     for point in points[:_MOST_LISTED]:
         place = _numbers(walk.project(point.state[None])[0])
         table.append([symbol_name(network, point.symbol), point.kind, place, _numbers(point.moduli[:4])])
-    return Section("trajectory", "Trajectory", caption, svg(trajectory_figure(walk, points)), table)
+    return Section("trajectory", "Trajectory", caption, chart, table)
+
+
+def _rows(walk: Walk, fixed: Sequence[FixedPoint]) -> Iterator[Sequence[object]]:
+    """Each step with what the network says there, and then the fixed points, which have no step."""
+    network, marks = walk.network, _marks(walk)
+    for step, (symbol, place) in enumerate(zip(walk.response.tape.symbols, walk.points, strict=True)):
+        said = next(name for name, steps, _ in marks if steps[step])
+        yield step + 1, network.input_name(symbol) if symbol >= 0 else None, said, *place
+    for point in fixed:
+        yield None, network.input_name(point.symbol), point.kind, *walk.project(point.state[None])[0]
 
 
 def trajectory_figure(walk: Walk, fixed: Sequence[FixedPoint]) -> Figure:

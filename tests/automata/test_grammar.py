@@ -9,9 +9,9 @@ import pytest
 from evogi.automata import load_acceptor
 from evogi.automata.grammar import MAX_SIZE, Grammar
 from evogi.automata.grammar_file import read_grammar
+from evogi.automata.members import Members
 from evogi.errors import InputError
 from evogi.samples import Sample
-from evogi_tasks.context_free.members import Members
 
 LONGEST = 6
 STRINGS = ["".join(letters) for n in range(LONGEST + 1) for letters in product("ab", repeat=n)]

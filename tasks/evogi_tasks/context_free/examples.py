@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from evogi.automata.grammar import Grammar
+from evogi.automata.members import Members
 from evogi.errors import InputError
 from evogi.samples import Sample
 from evogi.samples.sample import gather
 from evogi_tasks import strings
-from evogi_tasks.context_free.members import Members
 
 _SURPLUS = 8
 """Draws for each string wanted, since some repeat and some land on the other side."""
@@ -22,7 +22,7 @@ _WHOLE = 0.3
 def by_length(grammar: Grammar, longest: int, count: int, rng: np.random.Generator) -> Sample:
     """Distinct strings in random order: all of a length that has up to `count`, and otherwise a surplus."""
     members = Members(grammar, longest)
-    drawn = members.draw(np.repeat(members.lengths, _SURPLUS * count), rng)
+    drawn = _drawn(members, np.repeat(members.lengths, _SURPLUS * count), rng)
     few = sum(len(grammar.alphabet) ** n <= count for n in range(longest + 1))
     random = strings.random_strings(grammar.alphabet, np.repeat(np.arange(longest + 1), count), rng)
     sample = strings.joined(strings.all_strings(grammar.alphabet, range(few)), drawn, _spoilt(drawn, rng), random)
@@ -39,11 +39,16 @@ def long_strings(grammar: Grammar, count: int, shortest: int, longest: int, rng:
     if not len(members.lengths):
         raise InputError(f"The language has no string of up to {longest:,} symbols.")
     lengths = members.lengths[members.lengths >= shortest]
-    drawn = members.draw(rng.choice(lengths if len(lengths) else members.lengths, count), rng)
+    drawn = _drawn(members, rng.choice(lengths if len(lengths) else members.lengths, count), rng)
     misses = _spoilt(drawn, rng)
     misses = misses.take(rng.permutation(np.flatnonzero(misses.lengths <= longest))[: count // 2])
     sample = strings.joined(drawn.take(np.arange(count - len(misses))), misses)
     return strings.labelled(sample, grammar.classify(sample, _BUDGET))
+
+
+def _drawn(members: Members, lengths: np.ndarray, rng: np.random.Generator) -> Sample:
+    strings.check_size(lengths.sum())
+    return members.draw(lengths, rng)
 
 
 def _spoilt(members: Sample, rng: np.random.Generator) -> Sample:

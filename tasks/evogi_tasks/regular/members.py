@@ -3,6 +3,7 @@
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.automata.languages import parallel_arcs
 from evogi.errors import InputError
 from evogi.samples import Sample
 from evogi.samples.sample import bounds_of, gather
@@ -29,7 +30,7 @@ def members(dfa: Dfa, count: int, longest: int, rng: np.random.Generator) -> Sam
     lengths = rng.choice(possible, count) if len(possible) else possible
     check_size(lengths.sum())
 
-    weights, ends = 1 / _parallel_arcs(dfa), bounds_of(lengths)[1:]
+    weights, ends = 1 / parallel_arcs(dfa), bounds_of(lengths)[1:]
     symbols, states = np.empty(lengths.sum(), np.int32), np.full(len(lengths), dfa.start)
     for left in range(lengths.max(initial=0), 0, -1):
         walking = np.flatnonzero(lengths >= left)
@@ -57,10 +58,3 @@ def depth(dfa: Dfa) -> int:
         reached = np.unique(dfa.transitions[frontier])
         frontier = reached[~seen[reached]]
     return steps
-
-
-def _parallel_arcs(dfa: Dfa) -> np.ndarray:
-    """For each arc, how many arcs join the same two states."""
-    pairs = dfa.transitions + dfa.states * np.arange(dfa.states)[:, None]
-    _, kinds, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-    return counts[kinds].reshape(pairs.shape)

@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from evogi.automata.grammar import Grammar
+from evogi.automata.members import Members
 from evogi.kernels.random import generator
 from evogi.options import Choice, Table
 from evogi.samples import Sample
 from evogi_tasks import strings
 from evogi_tasks.classification import Classifying
-from evogi_tasks.context_free.members import Members
 
 _RULES = {"S": "NV", "N": "dM dMP dMR", "M": "n aM", "V": "v vN vNP", "P": "pN", "R": "wV wNv"}
 _LONGEST = 18

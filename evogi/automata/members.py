@@ -8,9 +8,7 @@ import numpy as np
 from evogi.automata.grammar import Grammar
 from evogi.kernels.compile import kernel
 from evogi.kernels.random import chance
-from evogi.samples import POSITIVE, Sample
-from evogi.samples.sample import bounds_of
-from evogi_tasks.strings import check_size
+from evogi.samples.sample import POSITIVE, Sample, bounds_of
 
 _TASTES = 3.0
 """Each string weighs the rules in its own way, by up to e³ to 1, so that some nest deeply and others hardly at all."""
@@ -50,7 +48,6 @@ class Members:
 
     def draw(self, lengths: np.ndarray, rng: np.random.Generator) -> Sample:
         """A member of each of these lengths, leaving out those that no member has."""
-        check_size(lengths.sum())
         bounds = bounds_of(lengths[np.isin(lengths, self.lengths)])
         symbols, pending = np.zeros(bounds[-1], np.int32), np.zeros((self._table.spans.shape[1], 2), np.int64)
         tastes = np.exp(rng.uniform(0, _TASTES, (len(bounds) - 1, len(self._table.pairs))))

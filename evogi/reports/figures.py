@@ -1,0 +1,97 @@
+"""A report's figures. Each can be had as a picture in three formats, and its data as CSV."""
+
+import csv
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import matplotlib.figure
+
+from evogi.errors import inert
+from evogi.machines import Machine, drawing
+from evogi.reports.drawing import house_style
+
+FORMATS = ("svg", "pdf", "png", "csv")
+
+_SAVING: dict[str, dict[str, Any]] = {
+    # Without dates, the same figure gives the same bytes.
+    "svg": {"dpi": 150, "metadata": {"Date": None, "Creator": None}},
+    "pdf": {"dpi": 300, "metadata": {"CreationDate": None, "Creator": None}},
+    "png": {"dpi": 300},
+}
+
+
+class Figure(ABC):
+    """Nothing is rendered until it is asked for."""
+
+    @abstractmethod
+    def drawn(self, format: str) -> bytes: ...
+
+    @abstractmethod
+    def data(self) -> Iterable[Sequence[object]]:
+        """A header, and then the rows. None is an empty cell."""
+
+    @cached_property
+    def svg(self) -> bytes:
+        return self.drawn("svg")
+
+    @cached_property
+    def csv(self) -> bytes:
+        return csv_text(self.data()).encode()
+
+    def content(self, format: str) -> bytes:
+        """Its file in one of the `FORMATS`."""
+        return self.csv if format == "csv" else self.svg if format == "svg" else self.drawn(format)
+
+
+class Chart(Figure):
+    """A drawing of Matplotlib's, with the numbers that it shows. `rows` may be a generator: it is read once at most."""
+
+    def __init__(
+        self, canvas: matplotlib.figure.Figure, columns: Sequence[str], rows: Iterable[Sequence[object]]
+    ) -> None:
+        self._canvas, self._columns, self._rows = canvas, columns, rows
+
+    def drawn(self, format: str) -> bytes:
+        picture = io.BytesIO()
+        with house_style():
+            self._canvas.savefig(picture, format=format, **_SAVING[format])
+        return picture.getvalue()
+
+    def data(self) -> Iterable[Sequence[object]]:
+        return [self._columns, *self._rows]
+
+
+class MachineFigure(Figure):
+    """A machine's own picture. Its data are the nodes and the edges of its DOT, which leaves none out."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+
+    def drawn(self, format: str) -> bytes:
+        return self._machine.svg() if format == "svg" else drawing.render(self._machine.dot(), format=format)
+
+    def data(self) -> Iterator[Sequence[object]]:
+        import pygraphviz
+
+        graph = pygraphviz.AGraph(string=self._machine.dot() or "graph {}")
+        yield "part", "from", "to", "label", "shape"
+        if caption := graph.graph_attr.get("label"):
+            yield "caption", None, None, drawing.unescaped(caption), None
+        for node in graph.nodes():
+            yield "node", str(node), None, drawing.unescaped(node.attr["label"] or ""), node.attr["shape"]
+        for edge in graph.edges():
+            yield "edge", *map(str, edge), drawing.unescaped(edge.attr["label"] or ""), None
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """None and NaN are empty cells, and text that a spreadsheet would run is made inert."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> str:
+    return "" if value is None or value != value else inert(str(value))
