@@ -87,6 +87,10 @@ class Task(Plugin):
         """The true automaton where there is one, for scoring only."""
         return None
 
+    def language(self, seed: int) -> Machine | None:
+        """What `evogi verify` holds a machine to. It need only `classify`, where the target must be an automaton."""
+        return self.target(seed)
+
     def metrics(self, network: Network, seed: int) -> dict[str, Any]:
         """The figures for result.json, as plain numbers, truth values or text."""
         test = self.test(seed)

@@ -19,11 +19,13 @@ RESULT = "result.json"
 
 _LEAST_SKILL = 0.1
 
-Stop = Literal["solved", "steps", "seconds", "stalled", "interrupted"]
+Stop = Literal["solved", "steps", "seconds", "evaluations", "queries", "stalled", "interrupted"]
 OUTCOMES: dict[Stop, str] = {
     "solved": "Solved",
     "steps": "Not solved within the budget of steps",
     "seconds": "Not solved within the budget of time",
+    "evaluations": "Not solved within the budget of evaluations",
+    "queries": "Not solved within the budget of queries",
     "stalled": "Not solved: the search stalled",
     "interrupted": "Interrupted and saved",
 }

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from evogi.automata.runs import Runs
 from evogi.hookspecs import hookimpl
 from evogi.kernels.random import generator
 from evogi.models import Network
@@ -55,6 +56,15 @@ class Counting(Task):
 
     def depths(self, deepest: int) -> np.ndarray:
         return np.arange(2 if self.framing == "stream" else 1, deepest + 1)
+
+    def language(self, seed: int) -> Runs | None:
+        """Unless a subclass has later runs that are not sums of multiples of the opening ones."""
+        runs = self.runs(self.depths(self.horizons[1]))
+        opening, later = np.split(runs, [self.free_runs], axis=1)
+        factors = np.rint(np.linalg.lstsq(opening, later)[0]).astype(int)
+        if not (later.size and (opening @ factors == later).all() and (factors >= 0).all() and later.all()):
+            return None
+        return Runs(tuple(self.letters), tuple(map(tuple, factors.T.tolist())))
 
     def presentation(self) -> Presentation:
         return (Stream if self.framing == "stream" else Marked)(free_runs=self.free_runs)

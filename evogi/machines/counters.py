@@ -1,0 +1,40 @@
+"""An acceptor as a finite control over unbounded integers, which is the form that invariants are proved of."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+Integer: TypeAlias = Any
+"""A Python int, or a solver's term for one. It may be added, compared, and multiplied by an int."""
+Rectify: TypeAlias = Callable[[Integer], Integer]
+"""max(0, x), for either kind of integer."""
+
+
+class Move(NamedTuple):
+    guard: list[Any]
+    """Comparisons that must all hold."""
+    control: int
+    counters: Sequence[Integer]
+
+
+class CounterAutomaton(ABC):
+    """It starts in control state 0 and makes the first move whose guard holds. Without one, it has rejected."""
+
+    start: tuple[int, ...]
+    """The counters before the first symbol."""
+
+    @abstractmethod
+    def moves(self, control: int, counters: Sequence[Integer], symbol: str | None, rectify: Rectify) -> Iterator[Move]:
+        """For any symbol, known or not. None is the end of the string, where a move accepts."""
+
+
+class IntegerNetwork(ABC):
+    """A network whose equations are exact in such integers. `x` is the number of an input."""
+
+    start: tuple[int, ...]
+
+    @abstractmethod
+    def step(self, units: Sequence[Integer], x: int, rectify: Rectify) -> list[Integer]: ...
+
+    @abstractmethod
+    def scores(self, units: Sequence[Integer], x: int) -> list[Integer]: ...
