@@ -6,11 +6,13 @@ from abc import abstractmethod
 import numpy as np
 from pydantic import Field
 
+from evogi.automata.samplers import Sampler
 from evogi.kernels.random import generator
 from evogi.options import Choice, Table
 from evogi.samples import Sample
 from evogi.samples.text import join_string
 from evogi_tasks import strings
+from evogi_tasks.algorithmic.membership import Membership
 from evogi_tasks.classification import Growing
 
 _TEST_STRINGS, _MOST_EDITS, _SWAPPED = 1000, 30, 0.25
@@ -36,6 +38,20 @@ class Algorithmic(Growing):
 
     @abstractmethod
     def has(self, text: str) -> bool: ...
+
+    def exact_member(self, length: int, rng: np.random.Generator) -> str | None:
+        """A random one of just this length, if there is any. Override it if `member` may then give another length."""
+        return text if len(text := self.member(length, rng)) == length else None
+
+    def language(self, seed: int) -> Membership:
+        return Membership(self.name, tuple(sorted(self.symbols)), self.has)
+
+    def sampler(self, seed: int) -> Sampler:
+        def members(length: int, count: int, rng: np.random.Generator) -> Sample:
+            texts = (self.exact_member(length, rng) for _ in range(count))
+            return Sample.of((text for text in texts if text is not None), alphabet=sorted(self.symbols))
+
+        return members
 
     def training(self, stage: int, seed: int) -> Sample:
         return _drawn(self, self.size, range(self.max_length + 1), (seed, "training strings"))

@@ -13,7 +13,7 @@ _DIGITS = "0123456789"
 
 
 def _word(letters: str, length: int, rng: np.random.Generator) -> str:
-    return "".join(rng.choice(list(letters), length))
+    return "".join(rng.choice(list(letters), length).tolist())
 
 
 class _Mapping(Algorithmic):
@@ -78,7 +78,7 @@ class Majority(Algorithmic):
     def member(self, length: int, rng: np.random.Generator) -> str:
         """Mostly narrow majorities, which one edit can overturn."""
         zeros = max((length - 1) // 2 - int(rng.geometric(0.5)) + 1, 0)
-        return "".join(rng.permutation(["0"] * zeros + ["1"] * max(length - zeros, 1)))
+        return "".join(rng.permutation(["0"] * zeros + ["1"] * max(length - zeros, 1)).tolist())
 
     def has(self, text: str) -> bool:
         return text.count("1") > text.count("0")
@@ -98,6 +98,17 @@ class Addition(Algorithmic):
         terms = [_word("01", int(bits), rng) for bits in rng.permutation([longer, int(rng.integers(1, longer + 1))])]
         total = f"{sum(map(_value, terms)):b}"[::-1] + "0" * (int(rng.geometric(0.6)) - 1)
         return f"{terms[0]}+{terms[1]}={total}"
+
+    def exact_member(self, length: int, rng: np.random.Generator) -> str | None:
+        """The sum has as many bits as the longer term, or one more. Terms whose sum overflows are drawn again."""
+        while length >= len("0+0=0"):
+            longer = int(rng.integers((length - 1) // 3, (length - 1) // 2))
+            width = longer + int(rng.integers(2))
+            if 1 <= (shorter := length - 2 - longer - width) <= longer:
+                terms = [_word("01", int(bits), rng) for bits in rng.permutation([longer, shorter])]
+                if len(total := f"{sum(map(_value, terms)):0{width}b}") == width:
+                    return f"{terms[0]}+{terms[1]}={total[::-1]}"
+        return None
 
     def has(self, text: str) -> bool:
         match = re.fullmatch(r"([01]+)\+([01]+)=([01]+)", text)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.automata.languages import parallel_arcs
+from evogi.automata.samplers import parallel_arcs
 from evogi.errors import InputError
 from evogi.samples import Sample
 from evogi.samples.sample import bounds_of, gather
