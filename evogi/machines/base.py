@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from evogi.errors import InputError
+from evogi.errors import InputError, printable
 from evogi.machines import drawing
 from evogi.machines.diagram import Diagram
 from evogi.options import Plugin
@@ -191,8 +191,19 @@ class Machine(ABC):
         """A shortest string that just one of two comparable machines accepts, or None if there is none."""
         raise InputError(f"A {self.kind} cannot be compared with a {other.kind} on all strings.")
 
+    def picture(self) -> drawing.Picture:
+        """What a person is shown. Override it if that should be tidier than `dot`."""
+        return drawing.Picture(self.dot())
+
     def svg(self) -> bytes:
-        return drawing.render(self.dot())
+        return drawing.render(*self.picture())
+
+    def _repr_svg_(self) -> str:
+        """What a notebook shows. It sets an SVG apart as an image, in which nothing runs."""
+        return self.svg().decode()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(printable(self.describe()))
 
     def files(self) -> dict[str, bytes]:
         """The contents of automaton.json, automaton.dot and automaton.svg, by name."""
