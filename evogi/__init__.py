@@ -12,6 +12,7 @@ _HOMES = {
     "evogi.sweeps.runner": ("sweep", "resume_sweep"),
     "evogi.reports": ("report",),
     "evogi.exports": ("export",),
+    "evogi.verifying": ("verify",),
     "evogi.errors": ("EvogiError", "InputError"),
     "evogi.hookspecs": ("hookimpl",),
     "evogi.tasks": ("Task",),
@@ -21,6 +22,7 @@ _HOMES = {
     "evogi.inference": ("Inference",),
     "evogi.machines": ("Machine",),
     "evogi.methods": ("Method", "Finding"),
+    "evogi.provers": ("Prover",),
     "evogi.samples": ("Sample",),
     "evogi.kernels.random": ("generator",),
 }
@@ -49,11 +51,13 @@ if TYPE_CHECKING:
     from evogi.methods import Finding as Finding
     from evogi.methods import Method as Method
     from evogi.models import Model as Model
+    from evogi.provers import Prover as Prover
     from evogi.reports import report as report
     from evogi.samples import Sample as Sample
     from evogi.sweeps.runner import resume_sweep as resume_sweep
     from evogi.sweeps.runner import sweep as sweep
     from evogi.tasks import Task as Task
+    from evogi.verifying import verify as verify
 
 
 def __getattr__(name: str) -> Any:

@@ -31,6 +31,7 @@ class Settings(Options):
     seed: int = Field(0, ge=0, le=2**63 - 1, description="Decides every random draw.")
     threads: int = Field(default_factory=usable_cores, ge=1, le=1024, description="Default: one for each core.")
     loss: LossName = Field("margin", description="What a scored step costs. The default depends on the other parts.")
+    proof: bool = Field(False, description="Train until the network is proved equal to the DFA extracted from it.")
     init: str | None = Field(None, min_length=1, description="A run folder or model.json to start from.")
     out: str | None = Field(None, min_length=1, description="The run folder. Default: a new one under runs/.")
 
@@ -67,6 +68,6 @@ class Config:
 
     def table(self) -> dict[str, Any]:
         """The content of config.toml."""
-        settings = {key: value for key, value in self.settings.table().items() if key != "out"}
+        settings = {key: value for key, value in self.settings.table().items() if key != "out" and value is not False}
         parts = {key: {"name": part.name, **part.table()} for key in PARTS if (part := getattr(self, key))}
         return {"format": CONFIG_FORMAT, **settings, **parts, **{key: getattr(self, key).table() for key in GROUPS}}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from evogi.methods import Method
     from evogi.models import Model
     from evogi.progress import Progress
+    from evogi.provers import Prover
     from evogi.store.result import Result
     from evogi.tasks import Task
 
@@ -55,6 +56,11 @@ def evogi_methods() -> "Iterable[type[Method]]":
 @hookspec
 def evogi_machines() -> "Iterable[type[Machine]]":
     """Return the kinds of machine that this plugin adds, so that their files can be loaded."""
+
+
+@hookspec
+def evogi_provers() -> "Iterable[type[Prover]]":
+    """Return the ways of proving or refuting a claim that this plugin adds to `evogi verify`."""
 
 
 @hookspec

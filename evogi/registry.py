@@ -24,11 +24,12 @@ from evogi.machines import Machine
 from evogi.methods import Method
 from evogi.models import Model
 from evogi.options import Plugin
+from evogi.provers import Prover
 from evogi.tasks import Task
 
 KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Extractor, Inference)
 """The parts of a run, which have options."""
-WORDS: dict[Any, str] = {**{kind: kind.kind for kind in KINDS}, Method: "method", Machine: "machine"}
+WORDS: dict[Any, str] = {**{kind: kind.kind for kind in KINDS}, Method: "method", Machine: "machine", Prover: "prover"}
 """All that plugins can add, each through the hook of this word."""
 
 Kind = TypeVar("Kind")

@@ -3,10 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from evogi.automata.samplers import Sampler, sampler_of
 from evogi.machines import Machine
 from evogi.models.network import Network
 from evogi.options import Choice, Plugin, Table
@@ -90,6 +92,14 @@ class Task(Plugin):
     def language(self, seed: int) -> Machine | None:
         """What `evogi verify` holds a machine to. It need only `classify`, where the target must be an automaton."""
         return self.target(seed)
+
+    def sampler(self, seed: int) -> Sampler | None:
+        """How `eval lengths=` draws members of `language`. The default knows DFAs, grammars and counted runs."""
+        return sampler_of(self.language(seed))
+
+    def kept_in(self, folder: Path) -> Self:
+        """The task of the run in `folder`, for one whose strings that run has gathered."""
+        return self
 
     def metrics(self, network: Network, seed: int) -> dict[str, Any]:
         """The figures for result.json, as plain numbers, truth values or text."""

@@ -16,6 +16,7 @@ from evogi.machines import Machine, drawing
 from evogi.machines.base import Replay
 from evogi.machines.diagram import Diagram, Transition
 from evogi.machines.loading import validated
+from evogi.samples.counters import CounterAutomaton, Integer, Move, Rectify
 from evogi.samples.sample import Sample
 from evogi.samples.strings import Strings, as_sample
 from evogi.samples.text import are_characters
@@ -185,6 +186,9 @@ class Dfa(Machine):
     def regular(self) -> Self:
         return self
 
+    def counters(self) -> CounterAutomaton:
+        return _WithoutCounters(self.trimmed())
+
     def diagram(self) -> Diagram:
         """Without its sinks, unless it starts in one."""
         kept = ~self.dead | (np.arange(self.states) == self.start)
@@ -324,3 +328,16 @@ class Dfa(Machine):
         kept = into[self.transitions]
         arcs = zip(np.argwhere(kept).tolist(), self.transitions[kept].tolist(), strict=True)
         return [(state, self.alphabet[column], target) for (state, column), target in arcs]
+
+
+class _WithoutCounters(CounterAutomaton):
+    start = ()
+
+    def __init__(self, dfa: Dfa) -> None:
+        self._dfa, self._columns = dfa, {symbol: i for i, symbol in enumerate(dfa.alphabet)}
+
+    def moves(self, control: int, counters: Sequence[Integer], symbol: str | None, rectify: Rectify) -> Iterator[Move]:
+        if symbol in self._columns:
+            yield Move([], int(self._dfa.transitions[control, self._columns[symbol]]), ())
+        elif symbol is None and self._dfa.accepting[control]:
+            yield Move([], control, ())

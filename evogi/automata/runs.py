@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from evogi.machines.counters import CounterAutomaton, Integer, Move, Rectify
 from evogi.machines.language import Language
+from evogi.samples.counters import CounterAutomaton, Integer, Move, Rectify
 from evogi.samples.sample import POSITIVE, Sample, bounds_of, count_by_string
 from evogi.samples.strings import Strings, as_sample
 

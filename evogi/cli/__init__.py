@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evogi.cli import evaluate, export, extract, infer, listing, report, score, sweep, train
+from evogi.cli import evaluate, export, extract, infer, listing, report, score, sweep, train, verify
 from evogi.cli.deadline import enforce_deadline
 from evogi.errors import EvogiError, InputError, printable
 
@@ -25,6 +25,7 @@ app.command("sweep")(sweep.sweep)
 app.command("eval")(evaluate.evaluate)
 app.command("predict")(evaluate.predict)
 app.command("score")(score.score)
+app.command("verify")(verify.verify)
 app.command("export")(export.export)
 app.command("extract")(extract.extract)
 app.command("report")(report.report)

@@ -29,7 +29,7 @@ def _training(result: Result, run: Run) -> list[str]:
     parts = " ".join(f"{key}={run.options.get(key, {}).get('name')}" for key in ("task", "model", "learner"))
     stage = f"stage {result.stage} of {result.final_stage} passed, " if result.final_stage > 1 else ""
     lines = [
-        f"{result.outcome}: {parts}",
+        f"{result.outcome}: {parts}" + f", {result.evidence}" * bool(result.evidence),
         f"{stage}{result.steps:.3g} steps, {result.restarts} restarts, {result.seconds:.1f} s",
         *figures(result.metrics),
         *accuracy_line(result),

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from evogi.config import CONFIG_FORMAT, GROUPS, Budget, Checkpointing, Config, Settings
+from evogi.engine.certifying import extractor_for_proof
 from evogi.engine.pairing import build, check_inferable, check_partner, fitted
 from evogi.engine.precedence import GIVEN, Source, first_choice, merged
 from evogi.errors import InputError, suggestion
@@ -79,6 +80,8 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     )
     if trains:
         check_partner(Learner, config.learner, config.architecture, registry)
+    if settings.proof:
+        config = replace(config, extractor=extractor_for_proof(config, registry))
     if trains and config.extractor:
         check_partner(Extractor, config.extractor, config.architecture, registry)
     return config

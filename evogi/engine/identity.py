@@ -11,6 +11,8 @@ from evogi.tasks import FILE_OPTIONS
 def identity_of(config: Config, first_stage: Tape) -> dict[str, object]:
     free = (*FILE_OPTIONS, *PRIOR_OPTIONS)  # A file may move, as it does on a cluster.
     identity: dict[str, object] = {"seed": config.settings.seed, "loss": config.settings.loss}
+    if config.settings.proof and config.extractor:  # The extractor then steers the search too.
+        identity["proof"] = [config.extractor.name, config.extractor.table()]
     for part in filter(None, (config.task, config.model, config.learner, config.inference)):
         changeable = (*free, *getattr(part, "raisable", ()))
         options = {key: value for key, value in part.model_dump(mode="json").items() if key not in changeable}

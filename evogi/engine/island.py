@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evogi.engine.certifying import Certifier
 from evogi.engine.working_set import Cycle, WorkingSet
 from evogi.kernels.random import derive_key, generator
 from evogi.learners.base import Learner, State, Turn
 from evogi.learners.lesson import Lesson
+from evogi.models.network import Network
 from evogi.problems import Problem
 
 # A float64 pass costs about what 64 lanes do, so this keeps judging to a few percent of the time.
@@ -45,8 +47,15 @@ class Verdict(NamedTuple):
 
 
 class Island:
-    def __init__(self, index: int, problem: Problem, learner: Learner, weights: np.ndarray | None = None) -> None:
-        self.index, self.problem, self.learner = index, problem, learner
+    def __init__(
+        self,
+        index: int,
+        problem: Problem,
+        learner: Learner,
+        weights: np.ndarray | None = None,
+        certifier: Certifier | None = None,
+    ) -> None:
+        self.index, self.problem, self.learner, self.certifier = index, problem, learner, certifier
         self.tally = Tally()
         growth = problem.task.growth()
         self.working_set = growth and WorkingSet(growth, problem.lesson(problem.stages[-1]))
@@ -84,12 +93,14 @@ class Island:
         if tally.ripe and (turn.promising or overdue or tally.steps >= meeting):
             self._judge(turn)
             patience = self.learner.patience * (1 if self.working_set else lesson.stage)
-            if self._out_of_cycles(turn) or 0 < patience < tally.idle:
+            unprovable = self.certifier and self.certifier.exhausted(self.state)
+            if self._out_of_cycles(turn) or 0 < patience < tally.idle or unprovable:
                 self._give_up()
 
     def best_passes(self) -> bool:
         """Whether the best network passes the final stage, even if the learner wants more time to improve it."""
-        return self.solved or (self.learner.polishes and self._verdict(self.best, self.problem.stages[-1]).passed)
+        polishing = self.learner.polishes and not self.certifier
+        return self.solved or (polishing and self._verdict(self.best, self.problem.stages[-1]).passed)
 
     def extend(self) -> None:
         """Take up the stages that were added after this island passed what was then the last."""
@@ -101,6 +112,10 @@ class Island:
         tally, before = self.tally, self.tally.passed
         verdict = self._verdict(turn.weights, self.problem.stage_after(tally.passed), turn.order)
         while verdict.passed and turn.settled and tally.passed < self.problem.stages[-1]:
+            if self.certifier and self.problem.stage_after(tally.passed) == self.problem.stages[-1]:
+                if (proved := self._certify(self.certifier, turn.weights)) is None:
+                    break
+                turn, verdict = turn._replace(weights=proved), self._verdict(proved, self.problem.stages[-1])
             tally.passed, tally.mark = self.problem.stage_after(tally.passed), math.inf
             if tally.passed < self.problem.stages[-1]:
                 verdict = self._verdict(turn.weights, self.problem.stage_after(tally.passed))
@@ -125,6 +140,14 @@ class Island:
         passed, final = self.problem.task.passed(network, response, self.problem.seed), self.problem.stages[-1]
         return Verdict(passed and (stage < final or network.model.finished(network, lesson.tape)), loss)
 
+    def _certify(self, certifier: Certifier, weights: np.ndarray) -> np.ndarray | None:
+        def passes(network: Network) -> bool:
+            return self._verdict(network.flat, self.problem.stages[-1]).passed
+
+        proved, steps = certifier.certify(self.problem.network(weights), self.state, self.tally.turns, passes)
+        self.tally.steps += steps
+        return proved
+
     def _out_of_cycles(self, turn: Turn) -> bool:
         """Let the working set grow, if there is one and its cycle has ended."""
         if not self.working_set or self.solved:
@@ -146,6 +169,7 @@ class Island:
     def _lesson(self, passed: int, state: State) -> Lesson:
         stage = self.problem.stage_after(passed)
         lesson = self.working_set.lesson(state) if self.working_set else self.problem.lesson(stage)
+        lesson = self.certifier.lesson(lesson, state) if self.certifier else lesson
         return replace(lesson, threads=1) if self.learner.compiled else lesson
 
     def _random_weights(self) -> np.ndarray:
@@ -155,5 +179,7 @@ class Island:
 
     def _start(self, weights: np.ndarray) -> State:
         key = derive_key(self.problem.seed, "start", self.index, self.tally.restarts)
-        own = self.working_set.start() if self.working_set else {}
+        own = (self.working_set.start() if self.working_set else {}) | (
+            self.certifier.start() if self.certifier else {}
+        )
         return self.learner.start(self._lesson(0, own), weights.copy(), key) | own

@@ -17,7 +17,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evogi.config import Config
-from evogi.engine.extraction import extract
+from evogi.engine.certifying import Certifier
+from evogi.engine.extraction import METRIC_PREFIX, extract
 from evogi.engine.identity import identity_of
 from evogi.engine.island import Island, Tally
 from evogi.engine.search import Conclusion, Search
@@ -25,6 +26,7 @@ from evogi.errors import InputError
 from evogi.kernels.threads import spread
 from evogi.learners.base import Learner
 from evogi.machines import Machine
+from evogi.machines.base import dot_file
 from evogi.models.network import Network
 from evogi.progress import Progress
 from evogi.registry import Registry
@@ -32,7 +34,8 @@ from evogi.store.checkpoint import Snapshot
 from evogi.store.commit import Files
 from evogi.store.machine_files import machine_files
 from evogi.store.model_file import model_file
-from evogi.store.result import Stop, baseline_fields, plain
+from evogi.store.proof_file import PROOF, Proof
+from evogi.store.result import Proved, Stop, baseline_fields, plain
 
 _WORK_PER_TURN = 2**27
 """Multiply-adds: about 10 ms."""
@@ -41,6 +44,7 @@ _SHORTEST_ROUND = 2**14
 _ROUNDS_PER_DOUBLING = 32
 """Early rounds are short, so that even a small budget is overshot by only a few percent."""
 _STRINGS_TO_WARM_UP = 32
+_PICTURES = ("model.dot", "model.svg")
 
 MAX_CHECKPOINT_BYTES = 2**30
 """For several islands together. One alone is bound by the limits on its model and its learner."""
@@ -55,7 +59,13 @@ class Islands(Search):
         self._config, self._kinds = config, registry.all(Machine).values()
         self.problem, self.learner = config.problem(), config.learner
         self.identity = identity_of(config, self.problem.lesson(self.problem.stages[0]).tape)
-        self.islands = [Island(index, self.problem, self.learner, weights) for index in range(self.learner.islands)]
+        self._certifier = None
+        if config.settings.proof and config.extractor:
+            training = config.task.training(self.problem.stages[-1], self.problem.seed)
+            self._certifier = Certifier(config.extractor, training, registry, self.problem.seed)
+        self.islands = [
+            Island(index, self.problem, self.learner, weights, self._certifier) for index in range(self.learner.islands)
+        ]
         self.meeting = 0
         """The number of steps at which each island next waits for the others."""
         self.history = []
@@ -90,7 +100,8 @@ class Islands(Search):
         return Progress(self.steps, seconds, best.best_passed, self.problem.stages[-1], best.best_loss, restarts)
 
     def running(self) -> AbstractContextManager[object]:
-        return nullcontext() if self.learner.compiled else threadpool_limits(1)  # BLAS's results vary with its threads.
+        """BLAS's results vary with its threads."""
+        return nullcontext() if self.learner.compiled and not self._certifier else threadpool_limits(1)
 
     def advance(self, pause: Callable[[], bool], halt: Callable[[], bool]) -> bool:
         """Bring every island to the next meeting, unless `pause()` or `halt()` holds first."""
@@ -162,24 +173,34 @@ class Islands(Search):
 
     def files(self) -> Files:
         """What was extracted is of an earlier network, and is extracted anew at the end."""
-        return model_file(self.best()) | (machine_files(self._kinds, None) if self._config.extractor else {})
+        outdated = machine_files(self._kinds, None) if self._config.extractor else {}
+        return model_file(self.best()) | outdated | dict.fromkeys((PROOF, *_PICTURES))
 
     def conclude(self, stop: Stop) -> Conclusion:
         task, extractor, seed = self._config.task, self._config.extractor, self.problem.seed
         network = self.best()
         metrics = task.metrics(network, seed)
         files: Files = {}
+        proof = None
         if extractor and stop != "interrupted":
             try:
                 automaton, figures = extract(extractor, network, task, seed)
                 files, metrics = machine_files(self._kinds, automaton), metrics | figures
+                if self._certifier:
+                    proof = self._certifier.proof(network, automaton)
+                    files |= proof.file()
             except InputError as error:
                 logger.warning("Nothing was extracted, but the network is saved for `evogi extract`. %s", error)
-        test = task.test(seed) if network.presentation.classifies or network.presentation.translates else None
+        if network.model.dot(network):
+            files |= dict(zip(_PICTURES, (dot_file(network), network.svg()), strict=True))
+        test = task.test(seed)
         fields = {"metrics": plain(metrics), "description": network.model.describe(network)}
         if stop != "interrupted" and self.leader.best_passes():
             fields |= {"solved": True, "stage": self.problem.stages[-1]}
-        return Conclusion(files, fields | baseline_fields(test))
+        tried = test or task.training(self.problem.stages[-1], seed)
+        fields |= {"tested_length": int(tried.lengths.max(initial=0)), "proved": _proved(proof, metrics)}
+        labelled = network.presentation.classifies or network.presentation.translates
+        return Conclusion(files, fields | baseline_fields(test if labelled else None))
 
     def warm_up(self) -> None:
         island, task, seed = self.islands[0], self._config.task, self.problem.seed
@@ -211,6 +232,13 @@ def check_size(config: Config) -> None:
             f"need {total / 2**30:,.1f} GiB for each checkpoint, and the limit is {MAX_CHECKPOINT_BYTES >> 30} GiB. "
             f"Lower learner.islands to {max(1, MAX_CHECKPOINT_BYTES // each):,}, or make the model smaller."
         )
+
+
+def _proved(proof: Proof | None, metrics: dict[str, Any]) -> Proved | None:
+    """Equal to an automaton that is equal to the target, a network is equal to the target."""
+    if not proof or proof.status != "proved":
+        return None
+    return "language" if metrics.get(f"{METRIC_PREFIX}exact") else "automaton"
 
 
 def _layout(state: dict[str, np.ndarray], learner: Learner) -> dict[str, Any]:

@@ -44,6 +44,7 @@ from evogi.store.files import NewerFormat, read_json
 from evogi.store.folder import CONFIG, config_bytes, locked, read_config, settle
 from evogi.store.machine_files import AUTOMATON, MACHINE, ODDS, machine_files
 from evogi.store.model_file import MODEL, read_network
+from evogi.store.proof_file import Proof, digest, read_proof
 from evogi.store.reading_file import read_reading
 from evogi.store.result import RESULT, Result, plain, read_result
 from evogi.tables import nest
@@ -78,7 +79,7 @@ class Run:
 
     @cached_property
     def task(self) -> Task:
-        return build(Task, self.options.get("task", {}), self._registry)
+        return build(Task, self.options.get("task", {}), self._registry).kept_in(self.folder)
 
     @cached_property
     def seed(self) -> int:
@@ -137,6 +138,23 @@ class Run:
     def is_folder(self) -> bool:
         """Whether a folder was opened, rather than one file."""
         return self._file is None
+
+    @property
+    def trains_only(self) -> bool:
+        """Whether a network is what was asked for, so that an automaton is only its picture."""
+        return self.has_network and not (self._infers or self._named_machine)
+
+    @property
+    def own_task(self) -> Task | None:
+        """None for a file that belongs to no run."""
+        return self.task if (self.folder / CONFIG).is_file() and "task" in self.options else None
+
+    @cached_property
+    def proof(self) -> Proof | None:
+        """What `verify` or `proof=true` last found, unless that was about a machine which has been replaced."""
+        proof = read_proof(self.folder)
+        machines = [self.network if self.has_network else None, self.automaton, self.machine] if proof else []
+        return proof if proof and any(digest(each) == proof.subject for each in machines if each is not None) else None
 
     @cached_property
     def origin(self) -> Origin | None:
@@ -230,7 +248,7 @@ class Run:
         read_config(self.folder)
         with locked(self.folder):
             extraction = Run(self.folder, self._registry)._extract(nest(options))  # As the files are under the lock.
-        for stale in ("options", "result", "network", "automaton", "machine", "odds"):
+        for stale in ("options", "result", "network", "automaton", "machine", "odds", "proof"):
             vars(self).pop(stale, None)
         return extraction
 
@@ -246,7 +264,7 @@ class Run:
                 kept = plain(self.task.metrics(self.network, self.seed))
                 again = f"evogi resume {self.folder} budget.steps=1"
                 logger.warning("This replaces the automaton that infer chose. To get that back: %s", again)
-            files |= result.model_copy(update={"metrics": kept | metrics}).file()
+            files |= result.model_copy(update={"metrics": kept | metrics, "proved": None}).file()
         commit(self.folder, files)
         return Extraction(extractor, automaton, metrics)
 

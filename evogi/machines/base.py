@@ -13,6 +13,7 @@ from evogi.machines import drawing
 from evogi.machines.diagram import Diagram
 from evogi.options import Plugin
 from evogi.samples.answers import wrong_strings
+from evogi.samples.counters import CounterAutomaton
 from evogi.samples.sample import NEGATIVE, Outputs, Sample
 from evogi.samples.strings import as_sample
 
@@ -118,6 +119,10 @@ class Machine(ABC):
 
     def regular(self) -> "Machine | None":
         """If it is a finite acceptor: a `Dfa` for just the strings that `classify` accepts."""
+        return None
+
+    def counters(self) -> CounterAutomaton | None:
+        """If all that it remembers is a finite control and a few integers: those, for a proof by invariants."""
         return None
 
     def expression(self) -> str | None:

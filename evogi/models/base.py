@@ -8,6 +8,7 @@ import numpy as np
 from evogi.kernels.cell import Cell
 from evogi.kernels.losses import Squashing
 from evogi.options import Choice, Plugin, Table
+from evogi.samples.counters import IntegerNetwork
 from evogi.samples.presentation import Presentation
 from evogi.samples.response import Response
 from evogi.samples.tape import Tape
@@ -75,12 +76,20 @@ class Model(ModelTraits, Plugin):
         """Exported source for `start(longest)`, `step(state, x)` and `output(state, x)`, if `cell` is not all of it."""
         return None
 
+    def in_integers(self, network: Network) -> IntegerNetwork | None:
+        """For a model that counts exactly: the equations of `network`, in the form that invariants are proved of."""
+        return None
+
     def finished(self, network: Network, tape: Tape) -> bool:
         """Whether a network that has learned the final stage's `tape` is good enough for the search to end."""
         return True
 
     def describe(self, network: Network) -> str | None:
         """What `network` computes, in a few lines that a person can read, if that can be said."""
+        return None
+
+    def dot(self, network: Network) -> str | None:
+        """A picture of how the units of `network` are wired, in Graphviz's language, if that is worth drawing."""
         return None
 
     def refusal(self, presentation: Presentation, ports: Ports) -> str | None:

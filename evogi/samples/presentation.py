@@ -13,6 +13,7 @@ from evogi.options import Options
 from evogi.samples import plain_judges
 from evogi.samples.answers import NO_ANSWER, renumbered
 from evogi.samples.calibration import calibrated, decisive
+from evogi.samples.counters import CounterAutomaton, IntegerNetwork, MarkedCounting
 from evogi.samples.criterion import Criterion
 from evogi.samples.response import Responder, Response
 from evogi.samples.sample import POSITIVE, Outputs, Sample, bounds_of, count_by_string
@@ -68,6 +69,21 @@ class Presentation(PresentationTraits, Options):
     def python(self) -> str | None:
         """For an exported network: source that defines `judge(string)` for a list of indices. See docs/export.md."""
         return None
+
+    @property
+    def judges_by_threshold(self) -> bool:
+        """Whether `judge` only holds outputs to `decision_threshold`, just as `classifies` or `predicts` says."""
+        return False
+
+    def counters(self, network: IntegerNetwork, alphabet: tuple[str, ...]) -> CounterAutomaton | None:
+        """What `judge` does with such a network, if that too takes only comparisons of integers."""
+        return None
+
+    def _judges_as(self, base: type["Presentation"]) -> bool:
+        """A proof about the base is none about a subclass that reads or judges in its own way."""
+        return all(
+            getattr(type(self), name) is getattr(base, name) for name in ("tape", "judge", "accepted", "learned")
+        )
 
     def passed(self, network: Responder, response: Response, criterion: Criterion) -> bool:
         """Whether a stage is passed, given the response to its tape. This is decided nowhere else."""
@@ -137,6 +153,9 @@ class Marked(Presentation):
     def python(self) -> str:
         return plain_judges.MARKED
 
+    def counters(self, network: IntegerNetwork, alphabet: tuple[str, ...]) -> CounterAutomaton | None:
+        return MarkedCounting(network, alphabet, self.free_runs) if self._judges_as(Marked) else None
+
 
 class Prediction(Presentation):
     """Next-symbol prediction between markers, from positive strings alone (Alquézar, 1997, section 4.2.1)."""
@@ -154,6 +173,10 @@ class Prediction(Presentation):
     @property
     def decision_threshold(self) -> float:
         return self.threshold
+
+    @property
+    def judges_by_threshold(self) -> bool:
+        return self.reset and self._judges_as(Prediction)
 
     def ports(self, symbols: int) -> tuple[int, int]:
         return symbols + 1, symbols + 1
@@ -202,6 +225,10 @@ class Classification(Presentation):
     @property
     def least_target_output(self) -> float:
         return 1 - self.tolerance
+
+    @property
+    def judges_by_threshold(self) -> bool:
+        return self._judges_as(Classification)
 
     def ports(self, symbols: int) -> tuple[int, int]:
         return symbols + self.end_symbol, 1

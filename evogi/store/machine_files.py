@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from evogi.machines import Machine
 from evogi.machines.base import STEM
 from evogi.store.commit import Files
+from evogi.store.proof_file import PROOF
 from evogi.store.scoring_file import SCORING
 
 AUTOMATON, MACHINE, ODDS = f"{STEM}.json", "machine.json", "odds.json"
@@ -15,7 +16,7 @@ def machine_files(kinds: Iterable[type[Machine]], automaton: Machine | None, win
     """Their files, and the removal of those that any machine of these `kinds` may have left before them."""
     stems = [name.removesuffix("json") for name in (AUTOMATON, MACHINE, ODDS)]
     files: Files = {stem + ending: None for stem in stems for ending in ("json", "dot", "svg")}
-    files |= {name: None for kind in kinds for name in kind.other_files} | {SCORING: None}
+    files |= {name: None for kind in kinds for name in kind.other_files} | {SCORING: None, PROOF: None}
     return files | files_as(AUTOMATON, automaton) | files_as(MACHINE, winner)
 
 

@@ -20,6 +20,7 @@ RESULT = "result.json"
 _LEAST_SKILL = 0.1
 
 Stop = Literal["solved", "steps", "seconds", "evaluations", "queries", "stalled", "interrupted"]
+Proved = Literal["automaton", "language"]
 OUTCOMES: dict[Stop, str] = {
     "solved": "Solved",
     "steps": "Not solved within the budget of steps",
@@ -46,6 +47,22 @@ class Result(Options):
     description: str | None = Field(None, description="The network in readable form, if its model can give that.")
     test_strings: int | None = Field(None, ge=1, le=2**63, description="How many strings a classifier was tested on.")
     test_baseline: float | None = Field(None, ge=0, le=1, description="Their share that has the commoner label.")
+    tested_length: int | None = Field(None, ge=0, le=2**63, description="The longest string that it was scored on.")
+    proved: Proved | None = Field(
+        None, description="With proof=true, what the network is proved equal to: its own automaton, or the task's too."
+    )
+
+    @property
+    def evidence(self) -> str | None:
+        """What is known of the strings that it was not trained on, in a few words."""
+        if self.proved == "language":
+            return "proved for every length"
+        if self.proved and self.metrics.get("automaton_exact") is False:
+            return "proved equal to its automaton, which is not the task's"
+        tested = None if self.tested_length is None else f"tested to length {self.tested_length:,}"
+        if tested and self.test_score and self.test_score[0] < 1:
+            tested += " with errors"
+        return f"{tested}, and proved equal to its automaton" if self.proved else tested
 
     @property
     def unfinished(self) -> bool:

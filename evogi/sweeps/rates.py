@@ -48,6 +48,18 @@ class Rate:
     """Solved runs whose test accuracy is near that baseline, or below it."""
     without_baseline: int = 0
     """Solved runs that make errors on their test, and record no baseline to judge those by."""
+    proved: int = 0
+    """Solved runs that are proved equal to the task's language."""
+    tested_length: int | None = None
+    """The least length to which the other solved runs were tested, if that is known of all of them."""
+
+    @property
+    def evidence(self) -> str:
+        """For the solved runs."""
+        tested = "not proved" if self.tested_length is None else f"tested to length {self.tested_length:,}"
+        if self.proved == self.solved:
+            return "proved" if self.solved else "-"
+        return f"{self.proved:,} proved, the rest {tested}" if self.proved else tested
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -86,7 +98,8 @@ class Totals:
 
 
 def rate(setting: dict[str, Any], rows: Iterable[Row]) -> Rate:
-    counts = dict.fromkeys(("runs", "solved", "failed", "at_chance", "without_baseline"), 0)
+    counts = dict.fromkeys(("runs", "solved", "failed", "at_chance", "without_baseline", "proved"), 0)
+    lengths: set[int | None] = set()
     steps, seconds, accuracies, baselines = (array("d") for _ in range(4))
     metrics: dict[str, array[float]] = defaultdict(lambda: array("d"))
     for row in rows:
@@ -99,6 +112,8 @@ def rate(setting: dict[str, Any], rows: Iterable[Row]) -> Rate:
         baselines.extend([] if baseline is None else [baseline])
         if result.solved:
             counts["solved"] += 1
+            counts["proved"] += result.proved == "language"
+            lengths |= set() if result.proved == "language" else {result.tested_length}
             steps.append(result.steps)
             seconds.append(result.seconds)
             counts["at_chance"] += result.at_chance
@@ -113,6 +128,7 @@ def rate(setting: dict[str, Any], rows: Iterable[Row]) -> Rate:
         metrics={name: median(values) for name, values in metrics.items()},
         test_accuracy=_median(accuracies),
         baseline=_median(baselines),
+        tested_length=min(length or 0 for length in lengths) if lengths and None not in lengths else None,
         **counts,
     )
 
@@ -127,13 +143,14 @@ def table(rates: Sequence[Rate], metrics: Sequence[str] = ()) -> list[list[str]]
     chance, failures = any(each.at_chance for each in rates), any(each.failed for each in rates)
     header = [*rates[0].setting, "solved", "rate", "95% interval", "median steps", "median seconds"]
     header += ["test accuracy", "baseline"] * tested + ["solved at chance"] * chance + ["failed"] * failures
+    header.append("evidence")
     rows = [header + [name.replace("_", " ") for name in metrics]]
     for each in rates:
         share = [f"{each.solved / each.runs:.0%}", "{:.0%}-{:.0%}".format(*each.interval)] if each.runs else ["-", "-"]
         row = [*map(label, each.setting.values()), f"{each.solved}/{each.runs}", *share]
         row += [rounded(each.steps), rounded(each.seconds)]
         row += [_percentage(each.test_accuracy), _percentage(each.baseline)] * tested
-        row += [str(each.at_chance)] * chance + [str(each.failed)] * failures
+        row += [str(each.at_chance)] * chance + [str(each.failed)] * failures + [each.evidence]
         rows.append(row + [rounded(each.metrics.get(name), digits=4) for name in metrics])
     return rows
 

@@ -1,9 +1,10 @@
 """Python's unbounded integers, for the strings on which float64 might round."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from evogi.samples.counters import Integer, IntegerNetwork, Rectify
 from evogi.samples.response import Response
 
 LARGEST_COUNT = 2.0**32
@@ -32,6 +33,22 @@ def output(state, x):
     return sums(WEIGHTS["direct"], WEIGHTS["output"], state, x)
 """
 """The network in an exported file."""
+
+
+class InIntegers(IntegerNetwork):
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        self._weights = {name: [list(map(int, row)) for row in block] for name, block in weights.items()}
+        self.start = (0,) * len(weights["input"])
+
+    def step(self, units: Sequence[Integer], x: int, rectify: Rectify) -> list[Integer]:
+        return list(map(rectify, self._sums("input", "recurrent", units, x)))
+
+    def scores(self, units: Sequence[Integer], x: int) -> list[Integer]:
+        return self._sums("direct", "output", units, x)
+
+    def _sums(self, by_input: str, by_unit: str, units: Sequence[Integer], x: int) -> list[Integer]:
+        rows = zip(self._weights[by_input], self._weights[by_unit], strict=True)
+        return [sum((w * unit for w, unit in zip(row, units, strict=True) if w), own[x]) for own, row in rows]
 
 
 def recount(weights: Mapping[str, np.ndarray], response: Response) -> None:

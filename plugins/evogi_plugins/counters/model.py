@@ -12,7 +12,7 @@ from evogi.options import Choice, Table
 from evogi.samples.presentation import Presentation
 from evogi.samples.response import Response
 from evogi_plugins.counters.equations import equations
-from evogi_plugins.counters.exact import IN_INTEGERS, LARGEST_COUNT, recount
+from evogi_plugins.counters.exact import IN_INTEGERS, LARGEST_COUNT, InIntegers, recount
 
 
 @inline
@@ -66,6 +66,9 @@ class Counter(Model):
 
     def python(self) -> str:
         return IN_INTEGERS
+
+    def in_integers(self, network: Network) -> InIntegers | None:
+        return InIntegers(network.weights) if np.isfinite(network.flat).all() else None
 
     def describe(self, network: Network) -> str:
         return equations(network.weights, network.alphabet)

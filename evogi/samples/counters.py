@@ -38,3 +38,26 @@ class IntegerNetwork(ABC):
 
     @abstractmethod
     def scores(self, units: Sequence[Integer], x: int) -> list[Integer]: ...
+
+
+class MarkedCounting(CounterAutomaton):
+    """A network between markers, as `Marked` judges it. The counters are its units.
+
+    Up to `free_runs`, the control is how many runs have begun. After that it is `free_runs` + 1 + the last input.
+    """
+
+    def __init__(self, network: IntegerNetwork, alphabet: tuple[str, ...], free_runs: int) -> None:
+        self._network, self._free = network, free_runs
+        self._inputs = {symbol: x for x, symbol in enumerate((*alphabet, None))}
+        self.start = tuple(network.step(network.start, len(alphabet), lambda total: max(total, 0)))
+
+    def moves(self, control: int, counters: Sequence[Integer], symbol: str | None, rectify: Rectify) -> Iterator[Move]:
+        if (x := self._inputs.get(symbol)) is None:
+            return
+        if control > self._free:
+            scores = self._network.scores(counters, control - self._free - 1)
+            guard = [scores[x] > score for other, score in enumerate(scores) if other != x]
+            yield Move(guard, self._free + 1 + x, self._network.step(counters, x, rectify))
+        elif symbol is not None and x in (control - 1, control):
+            after = x + 1 if x < self._free else self._free + 1 + x
+            yield Move([], after, self._network.step(counters, x, rectify))
