@@ -174,12 +174,14 @@ def grow(code: Code, goal: Goal, cover: Cover, boxes: np.ndarray, most_steps: in
             ):
                 return False, steps
             for symbol in range(symbols):
-                if (target := cover.arcs[node, symbol]) != NO_ARC:
+                target = cover.arcs[node, symbol]
+                if target != NO_ARC:
                     run_on(code, symbol, boxes[node])
                     # A slow contraction would creep towards its fixed point for ever.
                     late = growths[target] - _PATIENT_GROWTHS
                     overshoot = 2.0 ** (late / _GROWTHS_TO_DOUBLE) - 1.0 if late > 0 else 0.0
-                    growths[target] += _absorb(code, symbol, boxes[target], overshoot)
+                    if _absorb(code, symbol, boxes[target], overshoot):
+                        growths[target] += 1
                     for i in range(boxes.shape[1]):
                         if not abs(boxes[target, i]) < _WIDEST:
                             return False, steps

@@ -134,7 +134,8 @@ def run_back(code: Code, routine: int, gradient: np.ndarray) -> None:
     """Just after `run`: hand the gradient of each of its bounds on to those of the state and the weights."""
     for i in range(code.spans[routine + 1] - 1, code.spans[routine] - 1, -1):
         for bound in range(2 * code.operations[i, 4], 2 * code.operations[i, 4] + 2):
-            if own := gradient[bound]:
+            own = gradient[bound]
+            if own:
                 gradient[bound] = 0.0
                 gradient[code.sources[bound, 0]] += own * code.slopes[bound, 0]
                 gradient[code.sources[bound, 1]] += own * code.slopes[bound, 1]
