@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
+from evogi.errors import printable
 from evogi.inference import Candidate
 from evogi.methods import Hypothesis
 from evogi.options import Options
@@ -53,3 +55,28 @@ class Progress:
     def spent(self) -> dict[str, float]:
         """All that a budget can limit."""
         return {"steps": self.steps, "seconds": self.seconds, **self.counts}
+
+
+def opening(config: Setup, folder: Path) -> str:
+    parts = parts_of(config)
+    if "inference" in config.table():
+        parts = "Looking for a machine (the first search compiles, for half a minute or so)"
+    return printable(f"{parts} in {folder}")
+
+
+def status(now: Progress) -> str:
+    counts = "".join(f"{count:,} {name}, " for name, count in now.counts.items())
+    if best := now.best:
+        sizes = "".join(f"{name} {size}, " for name, size in best.machine.sizes().items())
+        fit = f"{best.machine.kind}, {sizes}exceptions {best.errors}, {best.bits:.0f} bits"
+        return f"best so far: {fit}, by {best.methods[0]}; {counts}{now.seconds:.1f} s"
+    stage = f"stage {now.stage} of {now.final_stage}, " if now.final_stage > 1 else ""
+    work = counts or f"{now.steps:.2g} steps, "
+    return f"{stage}loss {now.loss:.3g}, {work}{now.restarts} restarts, {now.seconds:.1f} s"
+
+
+def share_done(setup: Setup, now: Progress) -> float:
+    """Of the stages or of the budget, whichever is further along. It is never quite 1."""
+    limits = setup.budget.table()
+    pairs = [(now.stage, now.final_stage), *((part, limits.get(name)) for name, part in now.spent.items())]
+    return min(0.999, max(part / whole for part, whole in pairs if whole))

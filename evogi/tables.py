@@ -22,13 +22,18 @@ def from_words(words: Iterable[str]) -> dict[str, str]:
 
 
 def nest(table: Mapping[str, Any]) -> dict[str, Any]:
-    """Unfold dotted keys, and turn `task="x"` into `task={"name": "x"}`. A value of None is left out."""
+    """Unfold dotted keys, and turn `task="x"` into `task={"name": "x"}`. A value of None is left out.
+
+    A class may stand for a name. An instance stands for its class, and the options that it was made with.
+    """
     nested: dict[str, Any] = {}
     for key, value in table.items():
         group, dot, option = str(key).partition(".")
         if value is None:
             continue
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if group in PARTS and not dot and is_instance(value):
+            value = table_of(value)
         if dot or group in PARTS or isinstance(value, Mapping):
             value = {option: value} if dot else value if isinstance(value, Mapping) else {"name": value}
             value = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in value.items() if v is not None}
@@ -36,6 +41,30 @@ def nest(table: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"{group} is given both as a value and as a group of options.")
         nested[group] = earlier | value if isinstance(value, dict) else value
     return nested
+
+
+def is_instance(value: object) -> bool:
+    """Whether it is a part with its options, rather than a name or a class."""
+    return hasattr(value, "model_fields_set") and not isinstance(value, type)
+
+
+def table_of(part: Any) -> dict[str, Any]:
+    """A part is built anew from its options, here as in a resume, so it can have nothing that those do not hold."""
+    kind = type(part)
+    advice = "A run folder keeps only options that are plain data. Let the class reach anything else by itself."
+    try:
+        options = part.model_dump(mode="json", exclude_unset=True)
+        twin = kind.model_validate(options)
+    except ValueError as error:
+        raise InputError(f"The options of this {kind.__name__} cannot be saved ({error}). {advice}") from None
+    if repr(twin.__pydantic_private__) != repr(part.__pydantic_private__):
+        raise InputError(f"This {kind.__name__} has private attributes that its options do not decide. {advice}")
+    return options | {"name": kind}
+
+
+def name_of(part: object) -> str:
+    """In lower case. A class that has no name of its own is known by itself alone."""
+    return str(vars(part).get("name", part) if isinstance(part, type) else part).lower()
 
 
 def flat(table: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,7 +82,7 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in nest(top).items():
         below = merged.get(key)
         if isinstance(below, dict) and isinstance(value, dict) and key != "budget":
-            names = {str(part["name"]).lower() for part in (below, value) if "name" in part}
+            names = {name_of(part["name"]) for part in (below, value) if "name" in part}
             value = below | value if len(names) < 2 else value
         merged[key] = value
     return merged

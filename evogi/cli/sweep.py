@@ -83,7 +83,7 @@ def _lines() -> "Iterator[ProgressCallback]":
 
 @contextmanager
 def _bar() -> "Iterator[ProgressCallback]":
-    from evogi.cli.progress import live_bar
+    from evogi.engine.terminal import live_bar
 
     with live_bar() as live:
         row = live.add_task("checking the options", total=None)

@@ -2,11 +2,14 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from evogi.errors import STOP_SIGNALS
 from evogi.store.result import Result
+
+Value = TypeVar("Value")
 
 
 class Interrupted(KeyboardInterrupt):
@@ -17,22 +20,41 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
-@contextmanager
-def catching_signals() -> Iterator[threading.Event]:
-    """An event that the first signal sets. A third one stops at once; the last checkpoint then stands."""
-    requested, count = threading.Event(), 0
+class StopRequest(threading.Event):
+    """The first signal sets it. A third one stops at once; the last checkpoint then stands."""
 
-    def handle(*_: object) -> None:
-        nonlocal count
+    def __init__(self) -> None:
+        super().__init__()
+        self._signals, self._breakable = 0, False
+
+    def handle(self, *_: object) -> None:
+        self._signals += 1
+        self.set()
         # Two can come from one key press: one from the terminal, one passed on by make or a like wrapper.
-        if (count := count + 1) > 2:
+        if self._breakable or self._signals > 2:
+            self._breakable = False
             raise KeyboardInterrupt
-        requested.set()
 
+    def unless_set(self, call: Callable[[], Value]) -> Value | None:
+        """For a long call that can be made again: the first signal breaks it off, and the answer is None."""
+        try:
+            try:
+                self._breakable = True
+                value = None if self.is_set() else call()
+            finally:
+                self._breakable = False
+        except KeyboardInterrupt:
+            self.set()
+        return None if self.is_set() else value  # Even if the call has swallowed the exception.
+
+
+@contextmanager
+def catching_signals() -> Iterator[StopRequest]:
+    requested = StopRequest()
     caught = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
     # Under nohup, a run is meant to outlive its terminal.
     ignored = [number for number in caught if number.name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN]
-    before = {number: signal.signal(number, handle) for number in caught if number not in ignored}
+    before = {number: signal.signal(number, requested.handle) for number in caught if number not in ignored}
     try:
         yield requested
     finally:

@@ -6,6 +6,7 @@ from threading import Event
 from typing import Generic, TypeVar
 
 from evogi.engine.journal import Journal
+from evogi.engine.notebook import RunGauge, in_notebook
 from evogi.engine.search import CallFailed, Search
 from evogi.errors import InputError
 from evogi.kernels.compile import working_time
@@ -21,9 +22,12 @@ SetupKind = TypeVar("SetupKind", bound=Setup)
 class Session(Generic[SetupKind]):
     """One process's spell of work on a run, in a folder that the caller has locked."""
 
-    def __init__(self, search: Search, config: SetupKind, registry: Registry, folder: Path) -> None:
+    def __init__(
+        self, search: Search, config: SetupKind, registry: Registry, folder: Path, *, quiet: bool = False
+    ) -> None:
+        """Unless `quiet`, it shows its progress in a notebook."""
         self.search, self.config, self.registry, self.folder = search, config, registry, folder
-        self._seconds_before = 0.0
+        self._seconds_before, self._quiet = 0.0, quiet
 
     def restore(self) -> None:
         def from_snapshot(snapshot: Snapshot) -> None:
@@ -43,6 +47,8 @@ class Session(Generic[SetupKind]):
     def run(self, interrupted: Event, opening: Files) -> Result:
         """Search until there is a reason to stop. The `opening` files are written with the first checkpoint."""
         self.registry.attach(Journal(self.folder))
+        if in_notebook() and not self._quiet:
+            self.registry.attach(RunGauge())
         self._save(self._seconds_before, opening | {RESULT: None})
         history = list(self.search.history)
         self.registry.tell("evogi_started", config=self.config, folder=self.folder, history=history)

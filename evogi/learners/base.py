@@ -77,3 +77,8 @@ class Learner(LearnerTraits, Plugin):
     def defaults(cls, choice: Choice) -> Table:
         """Settings that suit this learner, laid out as in a recipe."""
         return {}
+
+    @classmethod
+    def fitness_defaults(cls, size: int) -> Table:
+        """Likewise for `evogi.evolve`, where a loss may have any offset, so that no share of it marks a gain."""
+        return {"learner": {"gain": 0.0, "islands": 1}}

@@ -17,8 +17,10 @@ from evogi.kernels.losses import Loss
 from evogi.kernels.random import cauchy, uniform
 from evogi.kernels.views import View, shared, tile, view
 from evogi.learners.base import FRACTIONS, ISLANDS, Learner, State, Turn
+from evogi.learners.landscape import Landscape
 from evogi.learners.lesson import Lesson
 from evogi.models.architecture import Architecture
+from evogi.options import Table
 from evogi.samples.tape import UNSCORED, Tape
 
 # Rows of the tile in which a generation's results are handed from lanes to scalar code.
@@ -147,14 +149,23 @@ class Climber(Learner):
             raise ValueError(f"min_scale ({self.min_scale}) must not be above max_scale ({self.max_scale})")
         return self
 
+    @classmethod
+    def fitness_defaults(cls, size: int) -> Table:
+        """An evaluation is dear, and nothing is known of the size of a good step."""
+        return {"learner": {"gain": 0.0, "islands": 1, "mutants": 16, "min_scale": 1e-6, "max_scale": 1.0}}
+
     def refusal(self, architecture: Architecture) -> str | None:
         return FRACTIONS if architecture.model.integer else None
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        if isinstance(lesson, Landscape):
+            return {"champion": weights, "loss": np.array(np.nan)}
         return {"champion": weights.astype(np.float32)}
 
     def climb(self, state: State, lesson: Lesson, tape: Tape, key: int, steps: int, temperature: float = 0.0) -> Turn:
         """Advance the champion on `tape` for about `steps` steps."""
+        if isinstance(lesson, Landscape):
+            return self._climb_once(state, lesson, np.random.default_rng(key), temperature)
         strategy = Strategy(
             self.mutants,
             math.log(self.min_scale),
@@ -169,6 +180,20 @@ class Climber(Learner):
         climb = climb_driver(lesson.architecture.circuit, lesson.step_loss)
         made, flawless = climb(state["champion"], buffers, self._weighted(tape), strategy, key, generations)
         return Turn(state["champion"], (made * self.mutants + 1) * tape.steps, made, promising=flawless)
+
+    def _climb_once(self, state: State, landscape: Landscape, rng: np.random.Generator, temperature: float) -> Turn:
+        """A generation of the compiled loop in NumPy and float64, since no kernel can call a Python function."""
+        scales = np.exp(rng.uniform(math.log(self.min_scale), math.log(self.max_scale), (self.mutants, 1)))
+        mutants = state["champion"] + scales * rng.standard_cauchy((self.mutants, landscape.size))
+        if unscored := np.isnan(state["loss"]):
+            mutants[0] = state["champion"]
+        losses = landscape.loss(mutants)
+        # The kernel's rule, in a form that also favours a mutant whose loss is negative.
+        luck = (1 - rng.random(self.mutants)) ** temperature
+        ranks = losses * np.where(losses < 0, 2 - luck, luck)
+        if ranks[winner := ranks.argmin()] < state["loss"] or unscored:
+            state["champion"], state["loss"] = mutants[winner], np.array(losses[winner])
+        return Turn(state["champion"], self.mutants, 1)
 
     def _weighted(self, tape: Tape) -> Tape:
         if self.last_weight is None:

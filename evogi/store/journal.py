@@ -1,13 +1,26 @@
 """A run's two logs, which grow between checkpoints: metrics.jsonl and run.log."""
 
+import json
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 METRICS_FORMAT = 1
 METRICS, LOG = "metrics.jsonl", "run.log"
+
+
+def read_history(folder: Path) -> list[dict[str, Any]]:
+    """The rows of metrics.jsonl, but for any that a kill has cut short."""
+    rows = []
+    with suppress(FileNotFoundError), (folder / METRICS).open("rb") as file:
+        for line in file:
+            with suppress(ValueError, RecursionError):
+                if isinstance(row := json.loads(line), dict):
+                    rows.append({key: value for key, value in row.items() if key != "format"})
+    return rows
 
 
 class _RunLog(logging.FileHandler):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from evogi.errors import InputError, suggestion
+from evogi.store.evolved import is_of_evolve
 from evogi.store.files import read_toml
 
 _PACKAGE = Path(__file__).parents[1]
@@ -25,4 +26,10 @@ def read_options(source: str | Path) -> dict[str, Any]:
     if not path.exists() and path.suffix != ".toml":
         hint = suggestion(str(source), known)
         raise InputError(f"{str(source)!r} is not a key=value, a TOML file or a recipe. {hint}")
-    return read_toml(path)
+    if is_of_evolve(table := read_toml(path)):
+        raise InputError(
+            f"{path} is that of a run of evogi.evolve, whose fitness is a Python function and is not saved. "
+            "In Python, evogi.evolve(fitness, ...) starts such a run, and "
+            f"evogi.resume({str(path.parent)!r}, fitness=...) goes on with this one."
+        )
+    return table

@@ -3,8 +3,6 @@
 import copy
 import importlib.metadata
 import logging
-import re
-import secrets
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
@@ -17,9 +15,11 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from evogi import api
+from evogi.cluster import KilledWorker, connect, hang_up, submit
 from evogi.errors import EvogiError, InputError
 from evogi.registry import Registry
 from evogi.store.folder import CONFIG, read_config
+from evogi.sweeps import remote
 from evogi.sweeps.deadline import OutOfTimeError
 from evogi.sweeps.executor import POLL_SECONDS, Monitor
 from evogi.sweeps.grid import file_options
@@ -27,17 +27,6 @@ from evogi.sweeps.inputs import InputChangedError, InputFile, input_files, verif
 from evogi.sweeps.jobs import Job, Outcomes
 from evogi.sweeps.transfer import FileBundle, pack_run, unpack_run
 
-try:
-    import dask
-    import distributed
-
-    from evogi.sweeps import remote
-except ImportError as missing:
-    raise InputError(f"cluster= needs Dask, which evogi's `cluster` extra installs ({missing}).") from None
-
-_ADDRESS = re.compile(r"(tcp|tls)://(\[[0-9a-fA-F:]+\]|[\w.-]+):(?P<port>\d{1,5})/?")
-_SECONDS_TO_CONNECT = 5
-_SECONDS_TO_HANG_UP = 0.5
 _SECONDS_BETWEEN_COUNTS = 1.0
 _RUNS_AHEAD = 64
 """Runs that wait at the scheduler, beyond two for each thread. A cluster that adapts grows by their number."""
@@ -49,36 +38,15 @@ class ClusterExecutor:
     """A connection to a scheduler whose machines all have this version of evogi."""
 
     def __init__(self, address: str, workers: int | None, plugins: list[str], registry: Registry) -> None:
-        if not (match := _ADDRESS.fullmatch(address)) or int(match["port"]) > 65535:
-            raise InputError(f"cluster={address}: it should be a Dask scheduler's address, tcp://HOST:PORT.")
         self._address, self._most, self._plugins, self._registry = address, workers, plugins, registry
         self._version = importlib.metadata.version("evogi")
         self._bundles: dict[InputFile, Any] = {}
         self._threads, self._waiting = 0, False
-        try:
-            self._client = distributed.Client(address.rstrip("/"), timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-        except (OSError, TypeError) as error:  # Dask reports missing TLS settings by a TypeError.
-            raise InputError(f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}") from None
-        try:
-            self._check_versions()
-        except BaseException:
-            self.close()
-            raise
-
-    def _check_versions(self) -> None:
-        try:
-            version = self._client.run_on_scheduler(importlib.metadata.version, "evogi")
-        except importlib.metadata.PackageNotFoundError:
-            version = None
-        remote.check_version(f"scheduler {self._address}", version, self._version)
-        for worker, version in self._client.run(importlib.metadata.version, "evogi", on_error="return").items():
-            if not isinstance(version, OSError):  # A worker that has just died is no concern.
-                remote.check_version(f"worker {worker}", version, self._version)
+        self._client = connect(address)
 
     def close(self) -> None:
         """Hang up, which cancels the runs under way."""
-        with suppress(TimeoutError):
-            self._client.close(timeout=_SECONDS_TO_HANG_UP)
+        hang_up(self._client)
 
     def run(self, jobs: Iterator[Job], warm_ups: list[Job], monitor: Monitor) -> Outcomes:
         """Yield each job once its folder is back. With no cache that all machines share, nothing is warmed up."""
@@ -136,22 +104,18 @@ class ClusterExecutor:
             verify(options, job.digests or {}, job.folder.parent)
         # A worker reads the copies that were sent, which cannot change.
         request = remote.Request(replace(job, options=options, digests=None), pack_run(job.folder), self._plugins)
-        return self._send(remote.run_job, job.folder.name, self._version, request, bundles)
+        return submit(self._client, remote.run_job, job.folder.name, self._version, request, bundles)
 
     def _bundle(self, file: InputFile) -> Any:
         """A file is sent once, as a task: unlike scattered data, that outlives the workers that hold it."""
         if file not in self._bundles:
-            self._bundles[file] = self._send(copy.copy, "file", FileBundle.of(file))
+            self._bundles[file] = submit(self._client, copy.copy, "file", FileBundle.of(file))
         return self._bundles[file]
-
-    def _send(self, function: Any, name: str, *arguments: Any) -> Any:
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            return self._client.submit(function, *arguments, key=f"evogi-{name}-{secrets.token_hex(16)}")
 
     def _receive(self, future: Any, job: Job, monitor: Monitor) -> str | None:
         try:
             response: remote.Response = _unless_interrupted(future.result, monitor)
-        except distributed.KilledWorker as error:
+        except KilledWorker as error:
             return f"Its worker died {error.allowed_failures + 1} times."
         except CancelledError:
             raise self._lost() from None

@@ -15,7 +15,8 @@ from typing import Any
 from distributed import get_worker
 from threadpoolctl import ThreadpoolController
 
-from evogi.errors import EvogiError, InputError
+from evogi.cluster import check_version
+from evogi.errors import EvogiError
 from evogi.hookspecs import hookimpl
 from evogi.store.folder import CONFIG, read_config, write_config
 from evogi.store.journal import LOG
@@ -38,12 +39,6 @@ class Response:
     failure: str | None
     files: dict[str, bytes]
     records: list[dict[str, Any]]
-
-
-def check_version(where: str, theirs: object, ours: str) -> None:
-    if theirs != ours:
-        found = f"has evogi {theirs}" if isinstance(theirs, str) else "has no evogi"
-        raise InputError(f"The {where} {found}, but this is evogi {ours}. Install the same version there.")
 
 
 def run_job(version: str, request: Request, bundles: dict[str, FileBundle]) -> Response:

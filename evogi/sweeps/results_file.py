@@ -5,6 +5,7 @@ import io
 import json
 import tempfile
 from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,7 @@ def write_rows(path: Path, keys: Iterable[str], rows: Iterable[Row], deadline: D
         for row in deadline.limit(rows):
             metrics.update(dict.fromkeys(row.result.metrics if row.result else ()))
             spool.write(json.dumps([_cell(row.error), *map(_cell, _values(row, metrics))]) + "\n")
-        header = ["run", *keys, "solved", "stop", *_RESULT_COLUMNS]
-        header += [f"metrics.{name}" if name in (*header, "error") else name for name in metrics]
+        header = _header(keys, metrics)
         spool.seek(0)
         with replacing(path) as file:
             text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
@@ -38,6 +38,17 @@ def write_rows(path: Path, keys: Iterable[str], rows: Iterable[Row], deadline: D
             for error, *cells in map(json.loads, deadline.limit(spool)):
                 writer.writerow([*cells, *[""] * (len(header) - len(cells)), error])
             text.detach()
+
+
+def record(row: Row, metrics: Iterable[str]) -> dict[str, Any]:
+    """A row by the names of its columns. A varied value stays a number if it is one."""
+    point = {key: label(value) if isinstance(value, dict | list) else value for key, value in row.point.items()}
+    return dict(zip_longest(_header(point, metrics), _values(row, metrics))) | point | {"error": row.error}
+
+
+def _header(keys: Iterable[str], metrics: Iterable[str]) -> list[str]:
+    header = ["run", *keys, "solved", "stop", *_RESULT_COLUMNS]
+    return header + [f"metrics.{name}" if name in (*header, "error") else name for name in metrics]
 
 
 def _values(row: Row, metrics: Iterable[str]) -> list[Any]:

@@ -4,19 +4,22 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+from evogi.engine.notebook import card
 from evogi.errors import InputError
 from evogi.options import Options
 from evogi.store.files import read_json, write_bytes, write_json
 from evogi.store.folder import SWEEP, read_config
 from evogi.store.result import Result, read_result
+from evogi.sweeps.alignment import aligned
 from evogi.sweeps.deadline import Deadline
 from evogi.sweeps.grid import MAX_RUNS, Grid
 from evogi.sweeps.inputs import Digests
-from evogi.sweeps.rates import Rate, Row, rate
-from evogi.sweeps.results_file import RESULTS, write_rows
+from evogi.sweeps.rates import Rate, Row, headline, rate, table
+from evogi.sweeps.results_file import RESULTS, record, write_rows
 
 SWEEP_FORMAT = 2
 FAILURE = "error.txt"
@@ -24,6 +27,7 @@ MAX_LISTED_WITHOUT_FOLDERS = 10_000
 """If more runs than this have not begun, results.csv leaves them out."""
 
 _RUN_PREFIX = "run-"
+_MOST_SETTINGS_IN_A_NOTEBOOK = 100
 
 
 class _Saved(Options):
@@ -112,11 +116,24 @@ class Sweep:
         for index in indices:
             yield self.row(index) if index in begun else Row(self.run_folder(index), self.grid.point(index))
 
+    def records(self) -> list[dict[str, Any]]:
+        """The rows of results.csv with their types, for `pandas.DataFrame`. What a run lacks is None."""
+        rows = list(self.rows())
+        metrics = dict.fromkeys(name for row in rows if row.result for name in row.result.metrics)
+        return [record(row, metrics) for row in rows]
+
     def rates(self) -> Iterator[Rate]:
         """The success rate and cost of each setting, over its seeds."""
         begun = self.grid.by_setting(self.begun())
         for first in range(0, len(self.grid), self.grid.seeds):
             yield rate(self.grid.setting(first), map(self.row, begun.get(first, ())))
+
+    def _repr_html_(self) -> str:
+        rates = list(islice(self.rates(), _MOST_SETTINGS_IN_A_NOTEBOOK))
+        lines, settings = aligned(table(rates), len(rates[0].setting)), len(self.grid) // self.grid.seeds
+        whole = len(rates) == settings
+        lines.append(headline(rates, len(self.grid)) if whole else f"These are {len(rates)} of {settings:,} settings.")
+        return card("\n".join([*lines, f"Saved in {self.folder}"]))
 
     def write_results(self, name: str = RESULTS, deadline: Deadline | None = None) -> None:
         begun = self.begun(deadline)

@@ -118,7 +118,7 @@ def test_a_file_that_changes_before_it_is_sent_stops_the_sweep(tmp_path, cluster
 
 
 def test_an_unreachable_scheduler_is_an_error_before_anything_is_written(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("evogi.sweeps.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("evogi.cluster._SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         status, _, error = cli("sweep", f"cluster=tcp://127.0.0.1:{deaf.getsockname()[1]}")

@@ -1,7 +1,8 @@
-"""The covariance matrix adaptation evolution strategy (Hansen and Ostermeier, 2001), as DEAP implements it."""
+"""The covariance matrix adaptation evolution strategy (Hansen and Ostermeier, 2001): DEAP's, or the active one."""
 
 import copy
 import functools
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,9 @@ from evogi.learners import AskTell, Lesson, State
 from evogi.learners.base import GAIN, PATIENCE
 from evogi.learners.gains import GAINS, gains_of
 from evogi.models.architecture import Architecture
+from evogi.options import Table
+from evogi_plugins.evolution import active
+from evogi_plugins.evolution.standard import standard_defaults
 
 MAX_WEIGHTS = 2500
 _SAVED = ("centroid", "sigma", "pc", "ps", "C", "B", "diagD", "update_count")
@@ -47,17 +51,28 @@ class CmaEs(AskTell):
     elite: float = Field(0.5, gt=0, le=1, description="The share of them from which the distribution is updated.")
     sigma: float = Field(0.2, gt=0, le=100, description="The initial step size.")
     gains: bool = Field(True, description=GAINS)
+    active: bool = Field(False, description="Also shrink the covariance along the worst moves, which DEAP's does not.")
+
+    @classmethod
+    def fitness_defaults(cls, size: int) -> Table:
+        return standard_defaults(size, active=True)
 
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
             return f"it keeps a full covariance, for up to {MAX_WEIGHTS:,} weights, and there are {architecture.size:,}"
         return None
 
+    @property
+    def _parents(self) -> int:
+        return max(1, round(self.elite * self.population))
+
     def _strategy(self, size: int) -> Any:
-        return copy.copy(_blank_strategy(size, self.population, max(1, round(self.elite * self.population))))
+        return copy.copy(_blank_strategy(size, self.population, self._parents))
 
     def begin(self, weights: np.ndarray, lesson: Lesson, rng: np.random.Generator) -> State:
         centroid = gains_of(lesson.architecture, self.gains).genome(weights)
+        if self.active:
+            return active.begin(centroid, self.sigma)
         strategy = self._strategy(len(centroid))
         strategy.centroid, strategy.sigma = centroid, self.sigma
         return {name: np.array(getattr(strategy, name)) for name in _SAVED}
@@ -68,12 +83,13 @@ class CmaEs(AskTell):
         return gains_of(lesson.architecture, self.gains).weights(state["genomes"])
 
     def tell(self, state: State, population: np.ndarray, losses: np.ndarray) -> None:
-        genomes = state.pop("genomes")
-        strategy = self._strategy(genomes.shape[1])
+        ranked = state.pop("genomes")[np.argsort(losses, kind="stable")]
+        # A distribution that has collapsed or blown up stays as it was, until patience runs out.
+        with suppress(FloatingPointError, np.linalg.LinAlgError), np.errstate(all="raise", under="ignore"):
+            state |= active.updated(state, ranked, self._parents) if self.active else self._updated(state, ranked)
+
+    def _updated(self, state: State, ranked: np.ndarray) -> State:
+        strategy = self._strategy(ranked.shape[1])
         vars(strategy).update({name: array.copy()[()] for name, array in state.items()})
-        try:
-            with np.errstate(over="raise", divide="raise", invalid="raise"):
-                strategy.update(_Ranked(genomes[np.argsort(losses, kind="stable")]))
-        except (FloatingPointError, np.linalg.LinAlgError):
-            return  # The distribution has collapsed or blown up. It stays as it was until patience runs out.
-        state.update({name: np.array(getattr(strategy, name), order="C") for name in _SAVED})
+        strategy.update(_Ranked(ranked))
+        return {name: np.array(getattr(strategy, name), order="C") for name in _SAVED}

@@ -21,8 +21,11 @@ from evogi.kernels.views import shared, tile, view
 from evogi.learners import Learner, Lesson, State, Turn
 from evogi.learners.base import FRACTIONS, GAIN, ISLANDS, PATIENCE
 from evogi.learners.gains import GAINS, express, gains_of
+from evogi.learners.landscape import Landscape
 from evogi.models.architecture import Architecture
+from evogi.options import Table
 from evogi.samples.tape import Tape
+from evogi_plugins.evolution.standard import standard_defaults
 
 MAX_WEIGHTS = 2500
 # In generations. Judging a network costs about one, and the next stage is easier for a little more margin on this one.
@@ -134,6 +137,17 @@ def adapt(distribution: Distribution, noise: np.ndarray, moves: np.ndarray, loss
     sigma[0] *= math.exp(rates.path / rates.damping * (math.sqrt(length / (size - 0.5)) - 1))
 
 
+def adapted(distribution: Distribution, noise: np.ndarray, moves: np.ndarray, rates: Rates) -> Distribution:
+    """`adapt` in NumPy, for a generation that is sorted from best to worst."""
+    mean, matrix, path, sigma = distribution
+    good = np.maximum(rates.ranks, 0)
+    path = (1 - rates.path) * path + rates.path_gain * (good @ noise)
+    rank_one = np.outer(matrix @ path, path) - matrix
+    matrix = matrix + rates.rank_one / 2 * rank_one + (moves.T * (rates.rank_mu / 2 * rates.ranks)) @ noise
+    growth = np.exp(rates.path / rates.damping * (math.sqrt(path @ path / (len(mean) - 0.5)) - 1))
+    return Distribution(mean + sigma * (good @ moves), matrix, path, sigma * growth)
+
+
 @functools.cache
 def evolve_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]]:
     evaluate = evaluator(wiring, loss)
@@ -191,6 +205,10 @@ class MaEs(Learner):
     speed: float = Field(3.0, gt=0, le=100, description="Multiplies the usual rate at which the matrix is learned.")
     gains: bool = Field(True, description=GAINS)
 
+    @classmethod
+    def fitness_defaults(cls, size: int) -> Table:
+        return standard_defaults(size, speed=1.0)
+
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
             return f"it keeps a full matrix, for up to {MAX_WEIGHTS:,} weights, and there are {architecture.size:,}"
@@ -202,6 +220,8 @@ class MaEs(Learner):
         return {"mean": mean, "matrix": matrix, "path": np.zeros(len(mean)), "sigma": np.array([self.sigma])}
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
+        if isinstance(lesson, Landscape):
+            return self._advance_once(state, lesson, np.random.default_rng(key))
         cost = self.population * lesson.tape.steps
         work, sizes = lesson.architecture.workspace(lesson.tape)
         gains = gains_of(lesson.architecture, self.gains)
@@ -216,3 +236,14 @@ class MaEs(Learner):
             max(1, min(_LONGEST_TURN, max(steps, _FEWEST_STEPS) // (cost + self.population * lesson.size))),
         )
         return Turn(best, made * cost, made, promising=flawless)
+
+    def _advance_once(self, state: State, landscape: Landscape, rng: np.random.Generator) -> Turn:
+        """A generation in NumPy and float64, since no kernel can call a Python function."""
+        distribution = Distribution(**state)
+        noise = rng.standard_normal((self.population, landscape.size))
+        moves = noise @ distribution.matrix.T
+        population = distribution.mean + distribution.sigma * moves
+        order = np.argsort(landscape.loss(population), kind="stable")
+        constants = rates(landscape.size, self.population, self.speed)
+        state |= adapted(distribution, noise[order], moves[order], constants)._asdict()
+        return Turn(population[order[0]], self.population, 1)
