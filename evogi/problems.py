@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evogi.errors import InputError
-from evogi.kernels.losses import LossName
 from evogi.learners.differentiation import differentiate
 from evogi.learners.lesson import Lesson
+from evogi.learners.losses import USUAL_LOSSES, Loss
 from evogi.models.architecture import Architecture
 from evogi.models.network import Network
 from evogi.tasks import Task
@@ -19,8 +19,10 @@ from evogi.tasks import Task
 class Problem:
     """What any optimiser needs in order to train a network: `size`, `loss`, `gradient` and `network`."""
 
-    def __init__(self, task: Task, architecture: Architecture, loss: LossName, seed: int, threads: int) -> None:
-        self.task, self.architecture, self.loss_name, self.seed, self.threads = task, architecture, loss, seed, threads
+    def __init__(self, task: Task, architecture: Architecture, loss: Loss | str, seed: int, threads: int) -> None:
+        self.task, self.architecture, self.seed, self.threads = task, architecture, seed, threads
+        self.objective = USUAL_LOSSES[loss]() if isinstance(loss, str) else loss
+        self.loss_name = self.objective.name
         self.size = architecture.size
         self.stages = task.stages()
         # Islands are at different stages, and a restart goes through the early ones again.
@@ -46,4 +48,5 @@ class Problem:
         tape = self.architecture.check(self.task.tape(stage, self.seed))
         if not tape.steps:
             raise InputError(f"task={self.task.name} has no training strings at stage {stage}.")
-        return Lesson(self.architecture, self.loss_name, tape, stage, stage == self.stages[0], self.threads)
+        first = stage == self.stages[0]
+        return Lesson(self.architecture, self.loss_name, tape, stage, first, self.threads, self.objective)

@@ -25,7 +25,7 @@ def _write(machine: Machine, origin: Origin | None) -> Export:
     try:
         model = onnx_model(machine)
     except Untraceable as error:
-        raise Unfit(str(error)[0].lower() + str(error)[1:].rstrip(".")) from None
+        raise Unfit(error.clause) from None
     note = f"Its input is `symbols`, and its outputs are {', '.join(f'`{each.name}`' for each in model.graph.output)}."
     if machine.model.integer:
         note += " It counts in float64, which is exact up to 2^53."

@@ -9,7 +9,7 @@ import numpy as np
 from evogi.kernels.cell import Cell, Circuit, Evaluate
 from evogi.kernels.compile import inline, kernel
 from evogi.kernels.lanes import Number, select
-from evogi.kernels.losses import Loss
+from evogi.kernels.losses import Loss, Penalty
 from evogi.kernels.transpose import transpose
 from evogi.kernels.views import View, shared, splitter, view
 from evogi.samples.tape import Tape
@@ -34,6 +34,8 @@ def circuit(cell: Cell, ranks: tuple[tuple[str, int], ...]) -> Circuit:
 
 @functools.cache
 def evaluator(wiring: Circuit, loss: Loss) -> Evaluate:
+    if loss.penalty:
+        return _penalised(evaluator(wiring, Loss(*loss)), loss.penalty)
     if wiring.cell.evaluator:
         return wiring.cell.evaluator(wiring, loss)
     bind, start, step, output = wiring.bind, wiring.cell.start, wiring.cell.step, wiring.cell.output
@@ -61,6 +63,24 @@ def evaluator(wiring: Circuit, loss: Loss) -> Evaluate:
         return total, mistakes, earlier
 
     return evaluate
+
+
+def _penalised(plain: Evaluate, penalty: Penalty) -> Evaluate:
+    @inline
+    def evaluate(weights: View, work: View, sizes: np.ndarray, tape: Tape) -> tuple[Number, Number, Number]:
+        total, mistakes, earlier = plain(weights, work, sizes, tape)
+        return total + penalty(weights, scored_steps(tape)), mistakes, earlier
+
+    return evaluate
+
+
+@inline
+def scored_steps(tape: Tape) -> int:
+    """One at least."""
+    count = 0
+    for t in range(len(tape.targets)):
+        count += tape.targets[t] >= 0
+    return max(count, 1)
 
 
 @inline
@@ -130,3 +150,14 @@ def tape_loss_driver(loss: Loss) -> Callable[[np.ndarray, Tape], float]:
         return rank_last_if_broken(total)
 
     return tape_loss
+
+
+@functools.cache
+def penalty_driver(penalty: Penalty) -> Callable[[np.ndarray, Tape], float]:
+    """A kernel that gives the penalty of one flat float64 vector."""
+
+    @kernel
+    def tape_penalty(weights: np.ndarray, tape: Tape) -> float:
+        return rank_last_if_broken(penalty(shared(weights), scored_steps(tape)))
+
+    return tape_penalty

@@ -37,10 +37,10 @@ def _describe(value: Any, names: tuple[str, ...], seen: dict[int, int]) -> Itera
     value = getattr(value, "py_func", None) or getattr(value, "_defn", None) or value  # Dispatchers, intrinsics.
     if isinstance(value, ModuleType):
         yield value.__name__
-        if value.__name__.partition(".")[0] not in _LIBRARIES:
+        if not is_library(value.__name__):
             for name in (name for name in names if name in vars(value)):
                 yield from _describe(vars(value)[name], tuple(other for other in names if other != name), seen)
-    elif isinstance(value, FunctionType) and (value.__module__ or "").partition(".")[0] not in _LIBRARIES:
+    elif isinstance(value, FunctionType) and not is_library(value.__module__):
         if id(value) in seen:
             yield f"function {seen[id(value)]}"
         else:
@@ -64,7 +64,7 @@ def _describe(value: Any, names: tuple[str, ...], seen: dict[int, int]) -> Itera
 
 
 def _describe_function(function: FunctionType, seen: dict[int, int]) -> Iterator[str]:
-    names = tuple(_names(function.__code__))
+    names = tuple(names_in(function.__code__))
     # Numba imports the module of each function that went into a kernel when it loads that kernel.
     yield from _describe((function.__module__, function.__code__, function.__defaults__), (), seen)
     yield from _describe([cell.cell_contents for cell in function.__closure__ or ()], names, seen)
@@ -77,8 +77,13 @@ def _describe_function(function: FunctionType, seen: dict[int, int]) -> Iterator
         yield function.compiled_as
 
 
-def _names(code: CodeType) -> Iterator[str]:
+def is_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
+def names_in(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that `code` reads."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from names_in(constant)

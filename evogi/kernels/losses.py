@@ -2,14 +2,20 @@
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from evogi.kernels.activations import Activation, activation
 from evogi.kernels.compile import inline
 from evogi.kernels.elementary import exp, log, sigmoid
 from evogi.kernels.lanes import Number, maximum, select
-from evogi.kernels.views import View
+from evogi.kernels.views import View, ViewType
 
 LossName = Literal["squared", "margin", "cross-entropy"]
 Squashing = Literal["linear", "sigmoid", "tanh"]
@@ -18,18 +24,27 @@ Squashing = Literal["linear", "sigmoid", "tanh"]
 LOSS_NAMES: tuple[LossName, ...] = get_args(LossName)
 
 
-class Loss(NamedTuple):
-    """Inline functions of a step's scores and its target."""
+Penalty: TypeAlias = Callable[[View, int], Number]
+"""An inline `(weights, steps)`, where `steps` counts the scored ones."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Inline functions of a step's scores and its target. It unpacks to the first two."""
 
     cost: Callable[[View, int, float, float], Number]
     """`(scores, target, low, high)`, where `low` and `high` are the outputs wanted."""
     lead: Callable[[View, int], Number]
     """`(scores, target)`: positive when the target wins."""
+    penalty: Penalty | None = None
+
+    def __iter__(self) -> Iterator[Callable[..., Number]]:
+        return iter((self.cost, self.lead))
 
 
-Grade: TypeAlias = Callable[[View, int, float, float, float], tuple[Number, Number]]
-"""An inline `(scores, target, low, high, share) -> (share × cost, mistakes)`, which turns the scores into the gradient
-of that first figure."""
+Grade: TypeAlias = Callable[..., tuple[Number, Number]]
+"""An inline `(scores, target, low, high, share, net) -> (share × cost, mistakes)`, which turns the scores into the
+gradient of that first figure. Only one that is derived needs `net`."""
 
 
 @inline
@@ -156,6 +171,32 @@ def step_loss(name: LossName, squashing: Squashing) -> Loss:
     return Loss({"margin": _margin, "cross-entropy": _cross_entropy}[name], _lead)
 
 
+@intrinsic
+def _two_like(_: Any, numbers: ViewType) -> Any:
+    """Room for two numbers, which lasts as long as the caller."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        pair = context.make_helper(builder, numbers)
+        pair.data = cgutils.alloca_once(builder, context.get_data_type(numbers.number), size=2)
+        pair.shape = cgutils.pack_array(builder, [context.get_constant(types.intp, 2)])
+        return pair._getvalue()
+
+    return numbers(numbers), emit
+
+
+def of_cost(plain: Callable[[View, int], Number]) -> Loss:
+    """The loss whose cost is `plain(scores, target)`, to which a single score is given with its rival."""
+
+    @inline
+    def cost(scores: View, target: int, low: float, high: float) -> Number:
+        if len(scores) == 1:
+            score, scores = scores[0], _two_like(scores)
+            scores[0], scores[1] = score, 0.0
+        return plain(scores, target)
+
+    return Loss(cost, _lead)
+
+
 @functools.cache
 def step_grade(name: LossName, squashing: Squashing) -> Grade:
     """`step_loss` with its backward form."""
@@ -164,7 +205,9 @@ def step_grade(name: LossName, squashing: Squashing) -> Grade:
     back = plain.get(name) or _squared_back(_SQUASHINGS[squashing][0])
 
     @inline
-    def grade(scores: View, target: int, low: float, high: float, share: float) -> tuple[Number, Number]:
+    def grade(
+        scores: View, target: int, low: float, high: float, share: float, net: Any = None
+    ) -> tuple[Number, Number]:
         figures = share * cost(scores, target, low, high), select(lead(scores, target) > 0.0, 0.0, 1.0)
         back(scores, target, low, high, share)
         return figures

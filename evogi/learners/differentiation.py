@@ -12,8 +12,9 @@ from evogi.kernels.gradients.bptt import bptt_driver
 from evogi.kernels.gradients.buffers import LAST_EPOCH, LOSS, Buffers, Driver, ignore
 from evogi.kernels.gradients.rtrl import rtrl_driver
 from evogi.kernels.gradients.schmidhuber import schmidhuber_driver
-from evogi.kernels.losses import step_grade
 from evogi.kernels.views import tile
+from evogi.learners.backward import Backward, backward, underivable
+from evogi.learners.gradient_check import check_gradient
 from evogi.learners.lesson import Lesson
 from evogi.models.architecture import Architecture
 from evogi.samples.tape import Tape
@@ -53,7 +54,16 @@ Method = Algorithm
 
 
 def undifferentiable(architecture: Architecture) -> str | None:
-    return None if architecture.circuit.cell.differentiable else "that model has no backward forms, and so no gradient"
+    """Why the model has no gradient, if it has none."""
+    if architecture.model.integer and not architecture.circuit.cell.differentiable:
+        return "that model's weights are whole numbers, and it has no backward forms, and so no gradient"
+    return underivable(architecture)
+
+
+def checked_backward(lesson: Lesson) -> Backward:
+    """What drivers need, once it is certain that the backward forms which were written by hand are right."""
+    check_gradient(lesson.architecture, _unchecked)
+    return backward(lesson)
 
 
 def state_size(lesson: Lesson) -> int:
@@ -83,18 +93,28 @@ def differentiate(lesson: Lesson, weights: ArrayLike, name: str = "bptt") -> tup
     if reason := algorithm.excess(state, lesson.size, exact=True):
         raise InputError(f"This gradient cannot be computed: {reason}. Try another method.")
 
-    work, sizes = architecture.workspace(tape, exact=True)
+    return _differentiated(lesson, weights, algorithm, checked_backward(lesson))
+
+
+def _unchecked(lesson: Lesson, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    return _differentiated(lesson, weights, Algorithm("bptt", bptt_driver, lesson.tape.steps), backward(lesson))
+
+
+def _differentiated(
+    lesson: Lesson, weights: ArrayLike, algorithm: Algorithm, way: Backward
+) -> tuple[float, np.ndarray]:
+    architecture, tape, state = lesson.architecture, lesson.tape, state_size(lesson)
     buffers = Buffers(
         weights=architecture.rows(weights, 1).astype(np.float64).reshape(-1, 1),
         gradient=tile(lesson.size, exact=True),
         recent=np.zeros(0, np.int32),
         totals=tile(2, 2, exact=True),
-        work=work,
+        work=tile(way.work, exact=True),
         **{field: tile(*shape, exact=True) for field, shape in algorithm.shapes(state, lesson.size).items()},
     )
-    drive = algorithm.driver(architecture.circuit, step_grade(lesson.loss_name, architecture.model.squashing()), ignore)
+    drive = algorithm.driver(way.circuit, way.grade, ignore)
     batching, cursor = Batching(algorithm.block, tape.strings), Cursor.at_start(tape)
     while not cursor.place[0]:
-        drive(buffers, sizes, next_blocks(tape, batching, cursor, _STEPS_AT_ONCE, epochs=1), None)
+        drive(buffers, way.sizes, next_blocks(tape, batching, cursor, _STEPS_AT_ONCE, epochs=1), None)
     loss = float(buffers.totals[LAST_EPOCH, LOSS, 0])
     return loss if math.isfinite(loss) else math.inf, buffers.gradient[:, 0]

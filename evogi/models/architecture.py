@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Mapping
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,28 @@ from evogi.samples.presentation import Presentation
 from evogi.samples.tape import Tape
 
 MAX_WEIGHTS = 2_000_000
+
+
+class Layout(NamedTuple):
+    """All the sizes with which a cell runs."""
+
+    shapes: tuple[tuple[str, tuple[int, ...]], ...]
+    state: int
+    scratch: int
+    inputs: int
+    outputs: int
+
+    @property
+    def ranks(self) -> tuple[tuple[str, int], ...]:
+        return tuple((name, len(shape)) for name, shape in self.shapes)
+
+    @property
+    def work(self) -> int:
+        return 2 * self.state + self.outputs + self.scratch
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.array([*chain.from_iterable(shape for _, shape in self.shapes), self.state, self.outputs], np.int64)
 
 
 class Architecture:
@@ -44,10 +67,15 @@ class Architecture:
 
     def workspace(self, tape: Tape, *, exact: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The `work` tile and the `sizes` array with which a driver reads `tape`."""
-        ports = self.ports_for(tape)
-        state = self.model.state_size(ports)
-        sizes = np.array([*chain.from_iterable(self.shapes.values()), state, ports.outputs], np.int64)
-        return tile(2 * state + ports.outputs + self.model.scratch_size(ports), exact=exact), sizes
+        layout = self.layout(tape.longest)
+        return tile(layout.work, exact=exact), layout.sizes
+
+    def layout(self, longest: int) -> Layout:
+        ports, shapes = (
+            self.ports._replace(longest=longest),
+            tuple((name, tuple(shape)) for name, shape in self.shapes.items()),
+        )
+        return Layout(shapes, self.model.state_size(ports), self.model.scratch_size(ports), ports.inputs, ports.outputs)
 
     def check(self, tape: Tape) -> Tape:
         """`tape`, once it is certain that no index in it leads a kernel outside its arrays."""

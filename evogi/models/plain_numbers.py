@@ -43,7 +43,8 @@ def divide(x: float, y: float) -> float:
 
 
 def select(condition: bool, yes: float, no: float) -> float:
-    return yes if condition else no
+    """Python makes -2 of `~True`, where a kernel has False."""
+    return no if condition in (0, -2) else yes
 
 
 def maximum(x: float, y: float) -> float:

@@ -18,6 +18,7 @@ from evogi.machines.copying import Copier
 from evogi.models import plain_numbers
 from evogi.models.architecture import Architecture
 from evogi.models.plain_view import View, net_of
+from evogi.models.rebinding import rebound
 
 Part = Literal["start", "step", "output"]
 PARTS: tuple[Part, ...] = ("start", "step", "output")
@@ -34,9 +35,21 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 OPERATIONS = FUNCTIONS | {name: getattr(operator, name) for name in (*_ARITHMETIC, *_OTHER_OPERATORS, "not_")}
 """All that a formula can hold, on floats. Another arithmetic supplies a table with the same names."""
 
+_KNOWN_FUNCTIONS: dict[Any, str] = {
+    **{getattr(module, name): name for module in (math, np) for name in _ELEMENTARY},
+    **{getattr(kernels, name): name for name in _CHOICES},
+    **dict.fromkeys([np.int32, np.int64, np.uint64], "int"),
+    **{np.abs: "abs", math.fabs: "abs", np.maximum: "maximum", np.minimum: "minimum"},
+}
+
 
 class Untraceable(InputError):
     """A value steers a loop, a branch or an index, as on a stack; or the formula would be too long."""
+
+    @property
+    def clause(self) -> str:
+        """The message, to stand inside another."""
+        return str(self)[:1].lower() + str(self)[1:].rstrip(".")
 
 
 class Slot(NamedTuple):
@@ -69,12 +82,16 @@ class Formula(NamedTuple):
 
 def equations(cell: Cell) -> tuple[str, dict[Part, str]]:
     """The source of a cell's forward functions, in terms of `FUNCTIONS`, and the name that each has in it."""
-    given = {getattr(module, name): name for module in (math, np) for name in _ELEMENTARY}
-    given |= dict.fromkeys([np.int32, np.int64, np.uint64], "int") | {np.abs: "abs", math.fabs: "abs"}
-    given |= {np.maximum: "maximum", np.minimum: "minimum"}
-    copier = Copier(given | {getattr(kernels, name): name for name in _CHOICES}, divide="divide")
+    copier = Copier(_KNOWN_FUNCTIONS, divide="divide")
     names = {part: copier.name(getattr(cell, part), part) for part in PARTS}
     return copier.source, names
+
+
+def traceable(function: Callable[..., Any], stand_ins: Mapping[Any, Any] = {}) -> Callable[..., Any]:
+    """A copy of a function for kernels that runs on floats, and on the numbers of a `Record`."""
+    plain: dict[str, Any] = {"int": int, "abs": abs}
+    known = {original: plain.get(name) or _recording(name) for original, name in _KNOWN_FUNCTIONS.items()}
+    return rebound(function, {**known, **stand_ins})
 
 
 class Tracer:
@@ -84,29 +101,34 @@ class Tracer:
         if architecture.unbounded:
             raise Untraceable(f"The state of model={architecture.model.name} grows with the string.")
         self._architecture, self._weights = architecture, None if weights is None else weights.tolist()
-        source, names = equations(architecture.circuit.cell)
-        namespace: dict[str, Any] = {name: _recording(name) for name in FUNCTIONS}
-        exec(source, namespace)
-        self._functions = {part: namespace[name] for part, name in names.items()}
+        self._functions = {part: traceable(getattr(architecture.circuit.cell, part)) for part in PARTS}
 
     def trace(self, part: Part, x: int = -1, limit: int = MAX_OPERATIONS) -> Formula:
         """The initial state, the state after the input x, or the scores in a state that x led to."""
         architecture, ports = self._architecture, self._architecture.ports
         size = architecture.model.state_size(ports)
         held = size * (part != "start")
-        record = _Record(held + architecture.size * (self._weights is None), limit)
-        variables = [_Traced(record, Slot(number)) for number in range(record.variables)]
+        record = Record(held + architecture.size * (self._weights is None), limit)
+        variables = list(map(record.variable, range(record.variables)))
         weights = variables[held:] if self._weights is None else self._weights
         net = net_of(weights, architecture.shapes.items(), architecture.model.scratch_size(ports))
         results = View([0.0] * (ports.outputs if part == "output" else size))
-        self._functions[part](net, *([] if part == "start" else [View(variables[:held]), x]), results)
+        try:
+            self._functions[part](net, *([] if part == "start" else [View(variables[:held]), x]), results)
+        except (ArithmeticError, TypeError, NotImplementedError) as error:
+            raise Untraceable(f"`{part}` cannot be traced in plain Python ({type(error).__name__}: {error}).") from None
         return record.formula(results.numbers)
 
 
-class _Record:
+class Record:
+    """The operations that have been done on some variables."""
+
     def __init__(self, variables: int, limit: int) -> None:
         self.variables, self._limit = variables, limit
         self._slots: dict[Operation, Slot] = {}
+
+    def variable(self, number: int) -> "_Traced":
+        return _Traced(self, Slot(number))
 
     def add(self, name: str, operands: Sequence[Any]) -> "_Traced":
         """An operation that was done before is not done again."""
@@ -129,7 +151,10 @@ class _Record:
 class _Traced:
     """A number that is not known yet. Its operators are added below."""
 
-    def __init__(self, record: _Record, slot: Slot) -> None:
+    __slots__ = ("record", "slot")
+    __array_ufunc__ = None
+
+    def __init__(self, record: Record, slot: Slot) -> None:
         self.record, self.slot = record, slot
 
     def __invert__(self) -> "_Traced":
@@ -142,7 +167,7 @@ class _Traced:
 
 
 def _operand(number: Any) -> Slot | float:
-    return number.slot if isinstance(number, _Traced) else number
+    return number.slot if isinstance(number, _Traced) else number.item() if isinstance(number, np.generic) else number
 
 
 def _recording(name: str, *, reflected: bool = False) -> Callable[..., Any]:
@@ -151,6 +176,8 @@ def _recording(name: str, *, reflected: bool = False) -> Callable[..., Any]:
 
     def operate(*operands: Any) -> Any:
         operands = operands[::-1] if reflected else operands
+        if name in ("and_", "or_"):
+            operands = tuple(x if isinstance(x, _Traced) else plain_numbers.select(x, True, False) for x in operands)
         unknown = [operand for operand in operands if isinstance(operand, _Traced)]
         if not unknown or (name == "select" and operands[0] is not unknown[0]):
             return OPERATIONS[name](*operands)
@@ -165,3 +192,4 @@ for _name in (*_ARITHMETIC, *_OTHER_OPERATORS):
     setattr(_Traced, f"__{_name.rstrip('_')}__", _recording(_name))
 for _name in _ARITHMETIC:
     setattr(_Traced, f"__r{_name.rstrip('_')}__", _recording(_name, reflected=True))
+_Traced.__truediv__, _Traced.__rtruediv__ = _recording("divide"), _recording("divide", reflected=True)  # type: ignore[attr-defined]

@@ -125,7 +125,7 @@ def test_an_inherited_verdict_is_not_trusted():
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_every_operation_has_its_node(name):
     unary = ("exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid", "neg", "abs", "not_")
-    values = [False, True] if name in ("and_", "or_", "not_") else [-800.0, -2.0, 0.0, 3.0, math.nan]
+    values = [False, True] if name in ("and_", "or_", "not_") else [-800.0, -3.0, 0.0, 3.0, math.nan]
     values = values[1:4:2] if name == "pow" else values
     cases = list(product(values, repeat=1 if name in unary else 3 if name == "select" else 2))
     graph = Graph()

@@ -51,7 +51,7 @@ def bptt_driver(
                 x, target, share = blocks.symbols[t], blocks.targets[t], blocks.shares[t]
                 if target >= 0:
                     output(net, new, x, scores)
-                    cost, mistake = grade(scores, target, blocks.low, blocks.high, share)
+                    cost, mistake = grade(scores, target, blocks.low, blocks.high, share, net)
                     loss, mistakes = loss + cost, mistakes + mistake
                     output_back(net, new, x, scores, d_net, d_new)
                 if x >= 0:

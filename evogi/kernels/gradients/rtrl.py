@@ -62,7 +62,7 @@ def rtrl_driver(wiring: Circuit, grade: Grade, update: Update) -> Callable[..., 
                     before, after, swapped = after, before, not swapped
                 if target >= 0:
                     output(net, state, x, scores)
-                    cost, mistake = grade(scores, target, blocks.low, blocks.high, share)
+                    cost, mistake = grade(scores, target, blocks.low, blocks.high, share, net)
                     loss, mistakes = loss + cost, mistakes + mistake
                     clear(d_state)
                     output_back(net, state, x, scores, d_net, d_state)

@@ -59,7 +59,7 @@ def truncated_driver(wiring: Circuit, grade: Grade, update: Update) -> Callable[
                 clear(d_state)
                 if target >= 0:
                     output(net, states[0], x, scores)
-                    cost, mistake = grade(scores, target, blocks.low, blocks.high, share)
+                    cost, mistake = grade(scores, target, blocks.low, blocks.high, share, net)
                     loss, mistakes = loss + cost, mistakes + mistake
                     output_back(net, states[0], x, scores, d_net, d_new)
                 if x >= 0:

@@ -11,11 +11,10 @@ from evogi.kernels import LANES
 from evogi.kernels.gradients.batching import Batching, Cursor, next_blocks
 from evogi.kernels.gradients.buffers import LOSS, MISTAKES, Buffers
 from evogi.kernels.gradients.updates import Optimiser, adam, descend
-from evogi.kernels.losses import step_grade
 from evogi.kernels.random import generator
 from evogi.kernels.views import tile
 from evogi.learners.base import PATIENCE, Learner, State, Turn
-from evogi.learners.differentiation import Algorithm, longest_sequence, state_size, undifferentiable
+from evogi.learners.differentiation import Algorithm, checked_backward, longest_sequence, state_size, undifferentiable
 from evogi.learners.lesson import Lesson
 from evogi.models.architecture import Architecture
 from evogi.options import Choice, Table
@@ -79,6 +78,7 @@ class Descent(Learner):
         return {"loss": "cross-entropy"}
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
+        checked_backward(lesson)
         lanes = self._tile(lesson.size)
         lanes[...] = weights[:, None]
         for lane in range(1, self.population):
@@ -97,13 +97,12 @@ class Descent(Learner):
         blocks = next_blocks(tape, self._batching(state, tape, algorithm), cursor, max(1, length), _STEPS_PER_TURN)
 
         self._align(state)
-        work, sizes = architecture.workspace(tape, exact=self.population == 1)
+        way = checked_backward(lesson)
         np.clip(state["recent"], -1, architecture.ports.inputs - 1, out=state["recent"])
-        buffers = Buffers._make([*(state[name] for name in _BUFFER_KEYS), work])
+        buffers = Buffers._make([*(state[name] for name in _BUFFER_KEYS), self._tile(way.work)])
         optimiser = Optimiser(state["moments"], state["updates"], self.rate, self.momentum, self.clip, self.decay)
-        grade = step_grade(lesson.loss_name, architecture.model.squashing())
         update = adam if self.optimiser == "adam" else descend
-        algorithm.driver(architecture.circuit, grade, update)(buffers, sizes, blocks, optimiser)
+        algorithm.driver(way.circuit, way.grade, update)(buffers, way.sizes, blocks, optimiser)
         return self._report(state, tape, int(blocks.bounds[-1]), int(state["place"][0]) - epoch)
 
     def _report(self, state: State, tape: Tape, read: int, epochs: int) -> Turn:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from evogi.learners.base import PATIENCE, Learner, State, Turn
-from evogi.learners.differentiation import differentiate, undifferentiable
+from evogi.learners.differentiation import checked_backward, differentiate, undifferentiable
 from evogi.learners.lesson import Lesson
 from evogi.models.architecture import Architecture
 from evogi.options import Choice, Table
@@ -36,6 +36,7 @@ class Bfgs(Learner):
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
         import scipy.optimize  # noqa: F401  SciPy's own BLAS must be loaded before the run limits it to one thread.
 
+        checked_backward(lesson)
         return {"weights": weights, "inverse_hessian": np.eye(lesson.size if lesson.size <= MAX_DENSE else 0)}
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:

@@ -1,4 +1,4 @@
-"""The recurrent networks of Alquézar's thesis (1997, section 4.1), and the LSTM."""
+"""The recurrent networks of Alquézar's thesis (1997, section 4.1), the LSTM and the GRU."""
 
 from evogi.hookspecs import hookimpl
 from evogi.models import Model
@@ -6,6 +6,7 @@ from evogi_plugins.networks.aslrnn import Aslrnn
 from evogi_plugins.networks.discrete import Discrete
 from evogi_plugins.networks.dolce import Dolce
 from evogi_plugins.networks.fsrn import Fsrn
+from evogi_plugins.networks.gru import Gru
 from evogi_plugins.networks.lstm import Lstm
 from evogi_plugins.networks.slrnn import Slrnn
 from evogi_plugins.networks.twolayer import TwoLayer
@@ -13,4 +14,4 @@ from evogi_plugins.networks.twolayer import TwoLayer
 
 @hookimpl
 def evogi_models() -> list[type[Model]]:
-    return [Slrnn, Aslrnn, Fsrn, TwoLayer, Discrete, Dolce, Lstm]
+    return [Slrnn, Aslrnn, Fsrn, TwoLayer, Discrete, Dolce, Lstm, Gru]
