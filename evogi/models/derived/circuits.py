@@ -1,4 +1,4 @@
-"""A circuit that has every backward form: the model's own where it has them, and else programs that stand in `sizes`."""
+"""A circuit that has every backward form: the model's own, or else a program that stands in `sizes`."""
 
 import functools
 from collections import namedtuple
@@ -7,6 +7,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from evogi.kernels import Cell, Net, View, inline
 from evogi.kernels.cell import Circuit
@@ -70,15 +73,22 @@ def linked(programs: Mapping[int, Programs], own_work: int) -> tuple[np.ndarray,
 @functools.cache
 def completed(wiring: Circuit, ranks: tuple[tuple[str, int], ...], forms: frozenset[int]) -> Circuit:
     """With these forms derived, and with `net.derived_`."""
-    net_type = namedtuple("net_type", [*(name for name, _ in ranks), "scratch", "derived_"])  # type: ignore[misc]
     own_bind, first = wiring.bind, sum(rank for _, rank in ranks) + 2
+    net_type = namedtuple("net_type", [*(name for name, _ in ranks), "scratch", "derived_"])  # type: ignore[misc]
+
+    @intrinsic
+    def extended(_: Any, net: types.BaseTuple, derived: types.Type) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: list) -> Any:
+            fields = [*cgutils.unpack_tuple(builder, values[0]), values[1]]
+            return context.make_tuple(builder, signature.return_type, fields)
+
+        return types.NamedTuple([*net, derived], net_type)(net, derived), emit
 
     @inline
     def bind(weights: View, work: View, sizes: np.ndarray) -> Any:
         code = shared(sizes)[first:]
         net, state, new, scores = own_bind(weights, work[: code[_OWN_WORK]], sizes)
-        fields = net + (Derived(code, weights, work[code[_OWN_WORK] :]),)  # noqa: RUF005 - Numba has no unpacking there.
-        return net_type(*fields), state, new, scores
+        return extended(net, Derived(code, weights, work[code[_OWN_WORK] :])), state, new, scores
 
     backs: dict[str, Any] = {f"{_FORMS[number][0]}_back": _BACKS[number] for number in forms & _FORMS.keys()}
     return Circuit(replace(wiring.cell, **backs), wiring.split, bind)

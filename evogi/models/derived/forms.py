@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from evogi.kernels import channels
-from evogi.kernels.gradients.programs import D_NEW, NEW, STATE, WEIGHTS
+from evogi.kernels.gradients.programs import D_NEW, NEW, STATE, WEIGHTS, WIDTH
 from evogi.kernels.inputs import NO_SYMBOL
 from evogi.models.architecture import Layout
 from evogi.models.derived.adjoint import Address, Graph, Node
@@ -35,7 +35,7 @@ class Programs(NamedTuple):
 
     @property
     def idle(self) -> bool:
-        return not any(program.code.any() for program in self.distinct)
+        return all(len(program.code) == WIDTH for program in self.distinct)
 
 
 def programs_of(form: Form, layout: Layout) -> Programs:

@@ -4,17 +4,22 @@ The state holds the outputs h and then the cells c. Each block of weights holds 
 gates, the output gates and the proposals in turn.
 """
 
+import functools
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from evogi.kernels import Cell, Net, Number, View, inline, sigmoid, tanh
-from evogi.models import Ports
+from evogi.models import Network, Ports
+from evogi.samples.tape import Tape
 from evogi_plugins.networks.base import Recurrent
 from evogi_plugins.networks.layers import output_shapes, read_out, read_out_back, recurrent_layer, recurrent_shapes
 
 _net_input, _net_input_back = recurrent_layer(1)
+_SATURATED = 1e-6
+"""A forget gate that is this far from 1 loses half a count in about a thousand steps."""
 
 
 @inline
@@ -57,12 +62,35 @@ def step_back(net: Net, state: View, x: Any, new: View, d_new: View, d_net: Net,
             _net_input_back(net, state, x, gate * cells + k, deltas[gate], d_net, d_state)
 
 
+@functools.cache
+def _equations(saturation: float) -> Cell:
+    def step_cost(net: Net, state: View, x: Any, new: View) -> Number:
+        """The slopes of the gates, and of the proposal scaled to a gate's range: 0 only at their limits."""
+        cells, total = len(state) // 2, 0.0
+        for k in range(cells):
+            gates = _gates(net, state, x, k)
+            total += 0.25 * (1.0 - gates[3] * gates[3])
+            for gate in range(3):
+                total += _through_gate(gates[gate])
+        return saturation / cells * total
+
+    cell = Cell(step, read_out, step_back=step_back, output_back=read_out_back)
+    return replace(cell, step_cost=step_cost) if saturation else cell
+
+
 class Lstm(Recurrent):
     """Long short-term memory with forget gates, under an output layer."""
 
     name = "lstm"
     drifts: ClassVar[bool] = True
     forget_bias: float = Field(1.0, ge=-20, le=20, description="Added to the initial bias of each forget gate.")
+    saturation: float = Field(
+        0.0,
+        ge=0,
+        le=100,
+        description="Prior knowledge: the weight in the loss of gates and proposals that are short of their limits. "
+        "Above 0, a run is solved only once all are within 1e-6 of a limit on the training strings.",
+    )
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         gates = recurrent_shapes(1, 4 * self.hidden, ports.inputs, self.hidden, bias=True)
@@ -75,7 +103,18 @@ class Lstm(Recurrent):
         return 4
 
     def cell(self) -> Cell:
-        return Cell(step, read_out, step_back=step_back, output_back=read_out_back)
+        return _equations(self.saturation)
+
+    def finished(self, network: Network, tape: Tape) -> bool:
+        """Saturated gates make each cell a counter, which adds 1, takes 1, keeps or clears, and never drifts."""
+        if not self.saturation:
+            return True
+        weights, outputs = network.weights, network.respond(tape, states=True).states[:, : self.hidden]
+        before = np.vstack([np.zeros(self.hidden), outputs[:-1]])
+        before[tape.bounds[:-1][tape.resets]] = 0
+        sums = weights["input"].T[tape.symbols] + before @ weights["recurrent"].T + weights["bias"]
+        sums[:, 3 * self.hidden :] *= 2  # tanh(z) = 2 sigmoid(2z) − 1
+        return bool((np.abs(sums[tape.symbols >= 0]) > -np.log(_SATURATED)).all())
 
     def initial(self, ports: Ports, rng: np.random.Generator) -> dict[str, np.ndarray]:
         weights = super().initial(ports, rng)
