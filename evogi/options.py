@@ -97,10 +97,12 @@ class Choice:
 
 
 class Plugin(Options):
-    """A task, model, learner or extractor. Its fields are its options, and its docstring is its help."""
+    """A task, model, learner, loss or extractor. Its fields are its options, and its docstring is its help."""
 
     kind: ClassVar[str]
     name: ClassVar[str]
+    gives_way: ClassVar[bool] = False
+    """Its name is one that users' own plugins had first, and so a later plugin may take it. This is not inherited."""
 
     @classmethod
     def summary(cls) -> str:

@@ -111,7 +111,7 @@ class Registry:
             return f"it lacks {', '.join(sorted(vars(member)['__abstractmethods__']))}"
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", _name(kind, member)):
             return f"it needs a `{_name_attribute(kind)}` of lower-case letters, digits, - and _"
-        if taken := self._classes[kind].get(_name(kind, member)):
+        if (taken := self._classes[kind].get(_name(kind, member))) and not vars(taken).get("gives_way"):
             return None if taken is member else f"{self.origins[taken]} already has that name"
         return None
 

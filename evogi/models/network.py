@@ -21,6 +21,7 @@ from evogi.models.stepping import INITIAL, Stepper
 from evogi.models.to_python import network_source
 from evogi.options import Plugin
 from evogi.samples.answers import NO_ANSWER
+from evogi.samples.counters import CounterAutomaton
 from evogi.samples.response import Link, Response
 from evogi.samples.sample import Outputs, Sample
 from evogi.samples.strings import Strings, as_sample
@@ -123,7 +124,9 @@ class Network(Machine):
         return self.model.describe(self) or f"Network of model={self.model.name} with {size}"
 
     def dot(self) -> str:
-        """Its layers, and its blocks of weights. How those join the units is the model's own affair."""
+        """Its model's picture of it; or else its layers, and its blocks of weights."""
+        if own := self.model.dot(self):
+            return own
         ports = self.architecture.ports
         blocks = (f"{name}: {' × '.join(map(str, shape))}" for name, shape in self.architecture.shapes.items())
         state = "\\n".join(map(escaped, [f"{self.model.name}, {self.model.unit_count(ports):,} units", *blocks]))
@@ -159,6 +162,10 @@ class Network(Machine):
         batch = (known.bounds[:-1] + np.arange(len(known))) * self.architecture.ports.outputs // _SCORES_AT_ONCE
         edges = [0, *np.flatnonzero(np.diff(batch)) + 1, len(known)]
         return (known.take(np.arange(*span)) for span in pairwise(edges))
+
+    def counters(self) -> CounterAutomaton | None:
+        exact = self.model.in_integers(self)
+        return None if exact is None else self.presentation.counters(exact, self.alphabet)
 
     def python(self) -> str:
         return network_source(self.architecture, self.flat)

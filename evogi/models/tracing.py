@@ -192,4 +192,4 @@ for _name in (*_ARITHMETIC, *_OTHER_OPERATORS):
     setattr(_Traced, f"__{_name.rstrip('_')}__", _recording(_name))
 for _name in _ARITHMETIC:
     setattr(_Traced, f"__r{_name.rstrip('_')}__", _recording(_name, reflected=True))
-_Traced.__truediv__, _Traced.__rtruediv__ = _recording("divide"), _recording("divide", reflected=True)  # type: ignore[attr-defined]
+_Traced.__truediv__, _Traced.__rtruediv__ = _recording("divide"), _recording("divide", reflected=True)  # type: ignore[attr-defined,operator]

@@ -95,7 +95,7 @@ def completed(wiring: Circuit, ranks: tuple[tuple[str, int], ...], forms: frozen
 
 
 @inline
-def run_form(net: Net, d_net: Net, choice: tuple[int, int, float], views: tuple[View, View, View, View]) -> None:
+def run_form(net: Net, d_net: Net, choice: tuple[int, Any, float], views: tuple[View, View, View, View]) -> None:
     """`choice` is the form, the case and the share. `views` are `state`, `d_state`, `new` and `d_new`."""
     code, weights, memory = net.derived_
     state, d_state, new, d_new = views

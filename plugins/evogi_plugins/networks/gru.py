@@ -39,6 +39,7 @@ class Gru(Recurrent):
     """Gated recurrent units, under an output layer."""
 
     name = "gru"
+    gives_way: ClassVar[bool] = True
     drifts: ClassVar[bool] = True
     hidden: int = Field(4, ge=1, le=384, description="Hidden units.")
 
