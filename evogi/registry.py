@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import pluggy
 
 from evogi import hookspecs
+from evogi.adoption import as_it_stands, free_name, remembered
 from evogi.errors import EvogiError, InputError, suggestion
 from evogi.extractors import Extractor
 from evogi.inference import Inference
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 
 class Registry:
-    """The installed plugins, and `extra` ones: paths of Python files, or modules or objects with hooks."""
+    """The installed plugins, and `extra` ones: paths of Python files, modules or objects with hooks, or classes."""
 
     def __init__(self, extra: Iterable[object] = ()) -> None:
         self._manager = pluggy.PluginManager("evogi")
@@ -46,10 +47,16 @@ class Registry:
         self._classes: dict[type, dict[str, Any]] = {kind: {} for kind in WORDS}
         self.origins: dict[type, str] = {}
         """The plugin that each class came from."""
+        self._adopted: dict[type, type] = {}
+        """For each class that was passed by itself, the one that stands for it."""
+        self._recalled: set[type] = set()
         for point in _entry_points():
             self._add(point.value, point.load)
         for plugin in [extra] if isinstance(extra, str | os.PathLike) else extra:
-            if not isinstance(plugin, str | os.PathLike):
+            if is_part(plugin):
+                member = plugin if isinstance(plugin, type) else type(plugin)
+                self._adopt(_kind_of(member), member)
+            elif not isinstance(plugin, str | os.PathLike):
                 self.attach(plugin)
             elif (path := Path(plugin)).is_file():
                 self._add(str(path), functools.partial(_import_file, path.resolve(), path.read_bytes()))
@@ -64,11 +71,45 @@ class Registry:
         return self._classes[kind]
 
     def get(self, kind: type[Kind], name: object) -> type[Kind]:
+        """The class of this name. A class that is given in place of a name is taken in."""
+        if isinstance(name, type):
+            return self._adopt(kind, name)
         known: dict[str, type[Kind]] = self.all(kind)
         if str(name).lower() in known:
             return known[str(name).lower()]
         word, hint = WORDS[kind], suggestion(str(name), known)
-        raise InputError(f"Unknown {word} {name!r}. {hint} A plugin's {word} needs --plugin FILE or installing.")
+        raise InputError(
+            f"Unknown {word} {name!r}. {hint} A plugin's {word} needs --plugin FILE or installing. "
+            "In Python, plugins=[...] also takes its class."
+        )
+
+    @property
+    def adopted(self) -> list[type]:
+        """The classes that came with no plugin."""
+        return [member for member in self._adopted.values() if member in self.origins]
+
+    def recall(self, folder: Path) -> None:
+        """Take in those with which this process made a folder. They give way to any other of the same name."""
+        for member in remembered(folder):
+            if _name(kind := _kind_of(member), member) not in self._classes[kind]:
+                self._recalled.add(self._adopt(kind, member))
+
+    def _adopt(self, kind: type, member: type) -> Any:
+        if not issubclass(member, kind):
+            raise InputError(f"{member.__name__} is no {WORDS[kind]}: it is not a subclass of evogi.{kind.__name__}.")
+        if member in self.origins or member in self._adopted:
+            return self._adopted.get(member, member)
+        known = self._classes[kind]
+        if _name_attribute(kind) not in vars(member) and not inspect.isabstract(member):
+            taken = [name for name, other in known.items() if other not in self._adopted.values()]
+            setattr(member, _name_attribute(kind), free_name(member, taken))
+        if known.get(_name(kind, member)) in self._recalled:
+            del self.origins[known.pop(_name(kind, member))]
+        if fault := self._fault(kind, member):
+            raise InputError(f"The {WORDS[kind]} {_label(kind, member)} cannot be used: {fault}.")
+        known[_name(kind, member)] = self._adopted[member] = fixed = as_it_stands(member)
+        self.origins[fixed] = f"the class {member.__name__}"
+        return fixed
 
     def tell(self, hook: str, **arguments: Any) -> None:
         """Call a hook that watches a run. A watcher that fails is dropped, and the run goes on."""
@@ -119,6 +160,15 @@ class Registry:
         logger.warning("Ignoring the broken plugin %s: %s: %s", origin, type(error).__name__, error)
         if plugin is not None and self._manager.is_registered(plugin):
             self._manager.unregister(plugin)
+
+
+def is_part(value: object) -> bool:
+    """Whether it is a task, a model or the like, as a class or an instance."""
+    return issubclass(value if isinstance(value, type) else type(value), tuple(WORDS))
+
+
+def _kind_of(member: type) -> type:
+    return next(kind for kind in WORDS if issubclass(member, kind))
 
 
 def _name_attribute(kind: type) -> str:
