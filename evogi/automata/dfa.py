@@ -313,11 +313,11 @@ class Dfa(Machine):
     def dot(self) -> str:
         return drawing.dot(self._arcs(np.ones(self.states, bool)), self.start, self._finals)
 
-    def svg(self) -> bytes:
+    def picture(self) -> drawing.Picture:
         shown = ~self.dead
         shown[self.start] = True
         caption = "" if shown.all() else "A symbol without an arc rejects the string."
-        return drawing.svg(self._arcs(shown), self.start, self._finals, caption)
+        return drawing.picture(self._arcs(shown), self.start, self._finals, caption)
 
     @property
     def _finals(self) -> list[int]:

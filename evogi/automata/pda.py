@@ -250,8 +250,8 @@ class Pda(Machine):
     def dot(self) -> str:
         return drawing.dot(self._arcs(), self.start, self._finals)
 
-    def svg(self) -> bytes:
-        return drawing.svg(self._arcs(), self.start, self._finals, _LEGEND)
+    def picture(self) -> drawing.Picture:
+        return drawing.picture(self._arcs(), self.start, self._finals, _LEGEND)
 
     @property
     def _finals(self) -> list[int]:

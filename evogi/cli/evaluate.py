@@ -1,5 +1,8 @@
 """`evogi eval` and `evogi predict`."""
 
+import sys
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,12 +22,23 @@ def evaluate(folder: Folder, words: Words = None, plugins: Plugins = None) -> No
     """Measure a run afresh: on its task, on the labelled strings of data=FILE, or against the machine of target=FILE.
 
     target= takes a .dot, .att, .jff or .json file, and prints `equivalent` or a shortest counterexample.
+
+    lengths=1..1000 prints, as CSV, the accuracy on members and near misses of each length. RUN may then be a sweep.
+    strings=20 says how many of each, and out=FILE.pdf, .svg or .png also draws the curves.
     """
+    options = from_words(words or [])
+    if "lengths" in options:
+        return _by_length(folder, options, plugins or [])
+    from evogi.store.folder import SWEEP
+
+    if (folder / SWEEP).is_file():
+        raise InputError(f"{folder} is a sweep. Name one of its runs, or give lengths=, as in lengths=1..100.")
+
     from evogi import api
     from evogi.cli.query import Evaluation
     from evogi.cli.summary import figures
 
-    query = Evaluation.parse(from_words(words or []))
+    query = Evaluation.parse(options)
     run = api.load(folder, plugins=plugins or [])
     lines = [*figures(_on_file(run, query))] if query.data else []
     if query.target:
@@ -79,6 +93,28 @@ def predict(folder: Folder, words: Strings = None, plugins: Plugins = None) -> N
         for row in np.flatnonzero(~machine.classify(sample)).tolist():
             lines[row] += f"\t{printable(failure_of(machine, sample.string(row)) or '')}"
     print("\n".join(lines))
+
+
+def _by_length(folder: Path, options: dict[str, str], plugins: list[Path]) -> None:
+    from rich.console import Console
+    from rich.progress import track
+
+    from evogi.registry import Registry
+    from evogi.reports.figures import format_of
+    from evogi.reports.lengths.measuring import measured
+    from evogi.reports.lengths.options import LengthOptions
+
+    if "data" in options:
+        raise InputError("lengths= draws its own strings from a language, so it cannot go with data=.")
+    if (out := options.pop("out", None)) is not None:
+        format_of(out, required=True)
+    bar = partial(track, description="", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    found = measured(folder, LengthOptions.parse(options), Registry(plugins), bar)
+    try:
+        if out:
+            found.save(out)
+    finally:  # The table may have taken minutes.
+        print(found.csv(), end="")
 
 
 def _on_file(run: "Run", query: "Query") -> dict[str, float]:

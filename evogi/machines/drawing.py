@@ -60,10 +60,6 @@ def render(source: str, layout: str = "dot", format: str = "svg") -> bytes:
         os.close(null)
 
 
-def svg(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> bytes:
-    return render(*picture(arcs, start, accepting, caption))
-
-
 def picture(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption: str = "") -> Picture:
     """A picture with parallel arcs joined into one edge; or, past the limits, a sentence that says so."""
     parallel = defaultdict(list)

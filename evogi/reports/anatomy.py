@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from evogi.models import Network
 from evogi.reports.drawing import INK, canvas, short
-from evogi.reports.figures import Chart
+from evogi.reports.figures import Chart, MachineFigure
 from evogi.reports.page import Section
 from evogi.samples import NEGATIVE, Sample
 
@@ -17,6 +17,13 @@ _COLUMNS, _MOST_BLOCKS = 3, 12
 _MOST_NUMBERED = 8
 """Rows or columns."""
 _LONGEST_EXAMPLE = 40
+
+
+def graph_section(network: Network) -> Section | None:
+    """For a model that draws its own wiring."""
+    if not network.model.dot(network):
+        return None
+    return Section("graph", "The network's graph", figure=MachineFigure(network))
 
 
 def weights_section(network: Network) -> Section:

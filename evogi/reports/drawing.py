@@ -57,10 +57,11 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def short(text: str) -> str:
-    """A user's text, fit to stand in a figure."""
+def short(text: str, keep_end: bool = False) -> str:
+    """A user's text, fit to stand in a figure. The values of an option, such as paths, tend to differ at the end."""
     text = printable(text).replace("\n", "\\n") if text.strip() else repr(text)
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+    kept = _LONGEST_LABEL * 2 // 3 if keep_end else 0
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1 - kept]}…{text[len(text) - kept :]}"
 
 
 def symbol_name(network: Network, index: int) -> str:
@@ -70,6 +71,7 @@ def symbol_name(network: Network, index: int) -> str:
 def logarithmic(axis: Axis) -> None:
     """Give an axis that has its data a log scale, labelled without the mathematical typesetting that is turned off."""
     low, high = axis.get_data_interval()
+    low = low if low > 0 else axis.get_minpos()
     decades = 10.0 ** math.floor(math.log10(low) - 0.01), 10.0 ** math.ceil(math.log10(high) + 0.01)
     name = "x" if axis is axis.axes.xaxis else "y"
     axis.axes.set(**{f"{name}scale": "log", f"{name}lim": decades})

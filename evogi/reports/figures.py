@@ -2,19 +2,23 @@
 
 import csv
 import io
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import matplotlib.figure
 
-from evogi.errors import inert
+from evogi.errors import InputError, inert
 from evogi.machines import Machine, drawing
 from evogi.reports.drawing import house_style
+from evogi.store.files import write_bytes
 
 FORMATS = ("svg", "pdf", "png", "csv")
 
+_OTHER_PICTURES = ("eps", "ps", "pgf", "jpg", "jpeg", "tif", "tiff", "gif", "webp", "bmp", "emf", "svgz")
 _SAVING: dict[str, dict[str, Any]] = {
     # Without dates, the same figure gives the same bytes.
     "svg": {"dpi": 150, "metadata": {"Date": None, "Creator": None}},
@@ -71,7 +75,10 @@ class MachineFigure(Figure):
         self._machine = machine
 
     def drawn(self, format: str) -> bytes:
-        return self._machine.svg() if format == "svg" else drawing.render(self._machine.dot(), format=format)
+        if format == "svg":
+            return self._machine.svg()
+        source, layout = self._machine.picture()
+        return drawing.render(source or 'graph { label="This machine has no DOT. See its SVG." }', layout, format)
 
     def data(self) -> Iterator[Sequence[object]]:
         import pygraphviz
@@ -84,6 +91,26 @@ class MachineFigure(Figure):
             yield "node", str(node), None, drawing.unescaped(node.attr["label"] or ""), node.attr["shape"]
         for edge in graph.edges():
             yield "edge", *map(str, edge), drawing.unescaped(edge.attr["label"] or ""), None
+
+
+def format_of(out: str | Path, required: bool = False) -> str:
+    """The one of `FORMATS` that a file's name ends in, or "". A name that ends in a slash is a folder's."""
+    format = "" if str(out).endswith(("/", os.sep)) else Path(out).suffix[1:].lower()
+    if format not in FORMATS:
+        if required or (format in _OTHER_PICTURES and not Path(out).is_dir()):
+            raise InputError(f"out={out}: a figure's file must end in .pdf, .svg or .png, or for its data in .csv.")
+        return ""
+    if Path(out).is_dir():
+        raise InputError(f"{out} is a folder, so no figure can be written there. Remove it, or choose another name.")
+    return format
+
+
+def write_figure(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {path.parent}: {error.strerror}. Choose another place with out=.") from None
+    write_bytes(path, content)
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -14,7 +14,7 @@ from evogi.machines import Machine
 from evogi.models import Network
 from evogi.reports import strings
 from evogi.reports.accuracy import accuracy_section
-from evogi.reports.anatomy import stack_section, weights_section
+from evogi.reports.anatomy import graph_section, stack_section, weights_section
 from evogi.reports.clusters import clusters_section
 from evogi.reports.figures import MachineFigure
 from evogi.reports.learning import learning_section
@@ -38,7 +38,7 @@ Part = TypeVar("Part")
 logger = logging.getLogger(__name__)
 
 
-def run_page(run: Run) -> Page:
+def run_page(run: Run, lengths: Section | None = None) -> Page:
     omissions: list[str] = []
 
     def attempt(make: Callable[..., Part | None], *needs: Any) -> Part | None:
@@ -70,9 +70,11 @@ def run_page(run: Run) -> Page:
         attempt(_machine_section, odds, "odds", "The machine with probabilities"),
         learning_section(run),
         attempt(lambda run: accuracy_section(run, None if sample is None else network), configured),
+        lengths,
         attempt(trajectory_section, walk),
         attempt(lambda walk: clusters_section(walk, automaton), walk),
         attempt(stack_section, network, sample),
+        attempt(graph_section, network),
         attempt(weights_section, network),
         attempt(_repeat_section, configured),
     ]

@@ -15,6 +15,13 @@ def training(run: Run) -> Sample:
     return run.task.training(_reached(run), run.seed)
 
 
+def seen(run: Run) -> Sample:
+    """All that its machine can have been trained on: the strings of the stage after the last that it passes."""
+    stages = run.task.stages()
+    passed = stages[-1] if "inference" in run.options or not run.result else run.result.stage
+    return run.task.training(stages[min(bisect.bisect(stages, passed), len(stages) - 1)], run.seed)
+
+
 def further(run: Run) -> Sample | None:
     """The strings of a stage twice as far on, for a task whose curriculum can be extended."""
     task, reached = run.task, _reached(run)

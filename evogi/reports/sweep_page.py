@@ -21,7 +21,7 @@ _MOST_PANELS, _MOST_POINTS = 6, 400
 _TEST_COLUMNS = {"test_accuracy": "test_accuracy", "majority_baseline": "baseline"}
 
 
-def sweep_page(sweep: Sweep) -> Page:
+def sweep_page(sweep: Sweep, lengths: Section | None = None) -> Page:
     summary = summarise(sweep)
     rates = summary.rates
     caption = (
@@ -46,6 +46,7 @@ def sweep_page(sweep: Sweep) -> Page:
         Section("table", "Success and cost", caption, table=table(rates, metrics[:_MOST_METRICS])),
         _defaults_section(summary.defaults),
         _solved_section(sweep),
+        lengths,
         _failures_section(sweep) if summary.totals.failed else None,
         _options_section(sweep),
     ]
@@ -83,7 +84,7 @@ def _solved_section(sweep: Sweep) -> Section | None:
         groups = np.moveaxis(costs, list(grid.axes).index(key), 0) if key else costs[None]
         curves = []
         for name, group in zip(map(label, grid.axes[key]) if key else [""], groups, strict=True):
-            curves.append(Curve(short(name), steps, _shares(group, steps)))
+            curves.append(Curve(short(name, keep_end=True), steps, _shares(group, steps)))
             rises = np.unique(group[np.isfinite(group)]).astype(np.int64)
             data += [(key, name, *point) for point in zip(rises, _shares(group, rises), strict=True)]
         handles = draw_curves(panel, curves, drawstyle="steps-post")

@@ -66,6 +66,10 @@ class Presentation(PresentationTraits, Options):
         tape = self.tape(sample)
         return self.accepted(network.respond(tape._replace(resets=np.ones_like(tape.resets))), sample)
 
+    def judge_after(self, network: Responder, earlier: Sample, sample: Sample) -> np.ndarray:
+        """Whether `network` accepts each string where it stands as in training, after the same row of `earlier`."""
+        return self.judge(network, sample)
+
     def python(self) -> str | None:
         """For an exported network: source that defines `judge(string)` for a list of indices. See docs/export.md."""
         return None
@@ -123,6 +127,17 @@ class Stream(Presentation):
             "Train it with task.framing=marked."
         )
 
+    def judge_after(self, network: Responder, earlier: Sample, sample: Sample) -> np.ndarray:
+        """As between markers. The next string's first symbol stands for the closing one, so none may end in it."""
+        lengths = np.append(earlier.lengths, sample.lengths)
+        symbols, rows = np.append(earlier.symbols, sample.symbols), np.arange(len(lengths))
+        tape = self.tape(Sample(sample.alphabet, symbols, bounds_of(lengths), np.ones_like(rows)))
+        tape.targets[tape.bounds[1:][lengths > 0] - 1] = 0
+        pairs = tape.take(rows.reshape(2, -1).T.ravel())
+        pairs.resets[::2] = True
+        last = np.append(0, sample.symbols)[sample.bounds[1:]]
+        return network.respond(pairs).predicted()[1::2] & _opens_rightly(sample, self.free_runs) & (last != 0)
+
     def python(self) -> str:
         return plain_judges.STREAM
 
@@ -144,11 +159,7 @@ class Marked(Presentation):
         return Tape.of(symbols, np.where(scored, targets, UNSCORED), bounds, resets=True)
 
     def accepted(self, response: Response, sample: Sample) -> np.ndarray:
-        # No prediction covers the first symbol of a free run, or of the run after them: those must be a, b and so on.
-        runs = _run_numbers(sample)
-        stray = count_by_string((runs <= self.free_runs) & (sample.symbols != runs), sample.bounds)
-        counted = count_by_string(runs == self.free_runs, sample.bounds)
-        return response.predicted() & (stray == 0) & (counted > 0)
+        return response.predicted() & _opens_rightly(sample, self.free_runs)
 
     def python(self) -> str:
         return plain_judges.MARKED
@@ -363,6 +374,13 @@ def _between_markers(sample: Sample) -> tuple[np.ndarray, np.ndarray, np.ndarray
     marker = len(sample.alphabet)
     symbols = np.insert(sample.symbols, sample.bounds[:-1], marker)
     return symbols, np.insert(sample.symbols, sample.bounds[1:], marker), bounds_of(sample.lengths + 1)
+
+
+def _opens_rightly(sample: Sample, free_runs: int) -> np.ndarray:
+    """No prediction covers the first symbol of a free run, or of the run after them: those must be a, b and so on."""
+    runs = _run_numbers(sample)
+    stray = count_by_string((runs <= free_runs) & (sample.symbols != runs), sample.bounds)
+    return (stray == 0) & (count_by_string(runs == free_runs, sample.bounds) > 0)
 
 
 def _run_numbers(sample: Sample) -> np.ndarray:

@@ -1,4 +1,5 @@
 import base64
+import csv
 import json
 import os
 import re
@@ -8,11 +9,17 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 
 import evogi
 from evogi.automata.dfa import Dfa
 from evogi.registry import Registry
+from evogi.reports.curves import Curve, draw_curves
+from evogi.reports.drawing import COLOURS, canvas
+from evogi.reports.figures import csv_text
 from evogi.sweeps.grid import Grid
 from evogi.sweeps.saved import Sweep, record_failure
 
@@ -104,7 +111,75 @@ def test_figures_that_cannot_be_made_are_left_out(cli, classifier):
     assert [file.name for file in Path("moved/report-figures").iterdir()] == ["automaton.svg"]
 
 
-@pytest.mark.parametrize(("words", "message"), [(["nowhere"], "does not exist"), ([".", "x=1"], "Unknown option")])
+def rows_in(path):
+    return list(csv.DictReader(Path(path).read_text(encoding="utf-8").splitlines()))
+
+
+@pytest.mark.slow
+def test_every_figure_can_be_had_in_every_format(cli, classifier):
+    shutil.copytree(classifier, "all", ignore=shutil.ignore_patterns("config.toml", "metrics.jsonl"))
+    assert cli("report", "all", "formats=PDF, .png,csv").status == 0
+    for name in ("automaton", "weights"):
+        assert Path(f"all/report-figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert Path(f"all/report-figures/{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert len(rows_in(f"all/report-figures/{name}.csv")) >= 1
+    assert b"Type3" not in Path("all/report-figures/weights.pdf").read_bytes()
+
+
+@pytest.mark.slow
+def test_a_figures_data_are_what_it_shows(cli, classifier):
+    assert cli("report", classifier, "out=page.html", "formats=csv").status == 0
+    Path("page-figures").rename("data")
+    assert all(rows_in(f"data/{name}.csv") for name in Page("page.html").pictures)
+    network = evogi.load(classifier).network
+    assert [float(row["weight"]) for row in rows_in("data/weights.csv")] == network.flat.tolist()
+    arcs = {(row["from"], row["label"], row["to"]) for row in rows_in("data/automaton.csv") if row["part"] == "edge"}
+    assert arcs >= {(state, *rest) for state in ("s0", "s1") for rest in ((MARKUP, "s1"), (DOLLARS, "s0"))}
+    steps = [row for row in rows_in("data/trajectory.csv") if row["step"]]
+    assert {(row["input"], row["mark"]) for row in steps} == {(MARKUP, "accepts"), (DOLLARS, "rejects")}
+    assert csv_text([["=1+1", -2.5, None, np.nan]]) == "'=1+1,-2.5,,\n"
+
+
+def test_out_gives_one_figure_as_a_file(cli, classifier):
+    status, out, error = cli("report", classifier, "out=fig.pdf")
+    assert (status, out) == (0, "fig.pdf\n") and "figure=automaton. The others are learning" in error
+    assert cli("report", classifier, "out=fig.PNG", "figure=learning", "formats=csv") == (0, "fig.PNG\n", "")
+    files = {path.name: path.read_bytes()[:4] for path in Path().iterdir()}
+    assert files == {"fig.pdf": b"%PDF", "fig.PNG": b"\x89PNG", "fig.csv": b"step"}
+
+
+def test_out_still_names_a_folder(tmp_path):
+    (tmp_path / "automaton.json").write_bytes(Dfa.from_regex("a*").files()["automaton.json"])
+    for out in ("paper", "v1.2", "plots.pdf/"):
+        assert evogi.report(tmp_path, out=f"{tmp_path}/{out}") == tmp_path / out / "report.html"
+    with pytest.raises(evogi.InputError, match="is a folder"):
+        evogi.report(tmp_path, out=tmp_path / "plots.pdf")
+    with pytest.raises(evogi.InputError, match=r"no figure 'stack'\. It has: automaton"):
+        evogi.report(tmp_path, out=tmp_path / "x.pdf", figure="stack")
+
+
+@pytest.mark.parametrize("points", [1, 3, 20, 400])
+def test_curves_that_coincide_all_show(points):
+    figure, x = canvas(2.0), np.arange(points)
+    draw_curves(figure.subplots(), [Curve("", x, np.ones(points))] * len(COLOURS))
+    figure.set_dpi(200)
+    (picture := FigureCanvasAgg(figure)).draw()
+    pixels = np.asarray(picture.buffer_rgba())[..., :3]
+    assert all((pixels == np.rint(255 * np.array(to_rgb(hue)))).all(axis=2).sum() >= 30 for hue in COLOURS)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["nowhere"], "does not exist"),
+        ([".", "x=1"], "Unknown option"),
+        ([".", "format=pdf"], "Did you mean 'formats'"),
+        ([".", "formats=jpg"], "Choose from: svg, pdf, png, csv"),
+        ([".", "out=fig.eps"], "must end in .pdf"),
+        ([".", "figure=weights"], "needs a file"),
+        ([".", "strings=5"], "lengths must be given"),
+    ],
+)
 def test_bad_arguments_are_named(cli, words, message):
     status, _, error = cli("report", *words)
     assert status == 2 and message in error
@@ -122,9 +197,11 @@ def test_a_sweep_has_its_table_and_a_curve_for_each_learner(tmp_path):
     record_failure(sweep.run_folder(4), MARKUP)
     page = Page(evogi.report(tmp_path))
     assert "3 of 5 runs solved; 1 failed; 1 still to do." in page.text[""]
-    assert "anneal|2/3|67%|9%-99%|2e3|2|0|1|" in page.text["table"]
-    assert "juggle|1/2|50%|1%-99%|5e4|2|1|3|" in page.text["table"]
+    assert "anneal|2/3|67%|9%-99%|2e3|2|0|not proved|1|" in page.text["table"]
+    assert "juggle|1/2|50%|1%-99%|5e4|2|1|not proved|3|" in page.text["table"]
     assert all(words in page.drawn("solved") for words in ("by learner", "anneal", "juggle"))
+    rises = [list(row.values())[1:] for row in rows_in(evogi.report(tmp_path, out=tmp_path / "solved.csv"))]
+    assert rises == [["anneal", "1000", str(1 / 3)], ["anneal", "3000", str(2 / 3)], ["juggle", "50000", "0.5"]]
     assert MARKUP in page.text["failures"] and "script" not in page.tags
 
 

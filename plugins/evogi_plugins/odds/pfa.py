@@ -149,12 +149,15 @@ class Pfa(Machine):
     def dot(self) -> str:
         return picture.whole(self.counts, self.alphabet)
 
+    def picture(self) -> drawing.Picture:
+        return drawing.Picture(picture.readable(self.counts, self.alphabet))
+
     def svg(self) -> bytes:
-        return self._picture
+        return self._svg
 
     @cached_property
-    def _picture(self) -> bytes:
-        return drawing.render(picture.readable(self.counts, self.alphabet))
+    def _svg(self) -> bytes:
+        return super().svg()
 
 
 def mixture(parts: Sequence[Pfa], weights: Sequence[float]) -> Pfa:

@@ -206,8 +206,8 @@ class Pattern(Machine):
     def dot(self) -> str:
         return drawing.dot(self._labelled(), 0, self._finals)
 
-    def svg(self) -> bytes:
-        return drawing.svg(self._labelled(), 0, self._finals, "A symbol without an arc rejects the string.")
+    def picture(self) -> drawing.Picture:
+        return drawing.picture(self._labelled(), 0, self._finals, "A symbol without an arc rejects the string.")
 
     def _labelled(self) -> list[drawing.Arc]:
         labels = (each[0] if len(each) == 1 else written(frozenset(each), r"\d") for each in self._arcs.values())

@@ -15,6 +15,7 @@ from evogi.errors import InputError
 from evogi.machines import Machine
 from evogi.machines.base import Need
 from evogi.machines.diagram import Diagram, Transition
+from evogi.machines.drawing import Picture
 from evogi.machines.loading import validated
 from evogi.samples.answers import NO_ANSWER, answer_bounds
 from evogi.samples.sample import Outputs, Sample, count_by_string
@@ -250,8 +251,8 @@ class Transducer(Machine):
     def dot(self) -> str:
         return pictures.dot(self.diagram(), self._dashed)
 
-    def svg(self) -> bytes:
-        return pictures.svg(self.diagram(), self._dashed)
+    def picture(self) -> Picture:
+        return pictures.picture(self.diagram(), self._dashed)
 
     @property
     def _dashed(self) -> set[tuple[int, str]]:

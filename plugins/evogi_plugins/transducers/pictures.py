@@ -30,14 +30,14 @@ def dot(diagram: Diagram, dashed: Dashed, mark: str = "|") -> str:
     return _graph(diagram, names or [f"s{state}" for state in range(diagram.states)], edges)
 
 
-def svg(diagram: Diagram, dashed: Dashed) -> bytes:
+def picture(diagram: Diagram, dashed: Dashed) -> drawing.Picture:
     """Parallel arcs share an edge, with a line for each output."""
     parallel: dict[tuple[int, int, bool], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for arc in diagram.transitions:
         parallel[arc.source, arc.target, (arc.source, arc.read) in dashed][arc.output].append(arc.read)
     if diagram.states > drawing.MAX_DRAWN_STATES or len(parallel) > drawing.MAX_DRAWN_EDGES:
         notice = f"Too large to draw: {diagram.states:,} states and {len(parallel):,} edges. See machine.dot."
-        return drawing.render(f'graph {{ label="{notice}" }}')
+        return drawing.Picture(f'graph {{ label="{notice}" }}')
     edges = []
     for (source, target, guessed), groups in parallel.items():
         lines = [
@@ -52,7 +52,7 @@ def svg(diagram: Diagram, dashed: Dashed) -> bytes:
     style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
     style += ['label="A dashed arc is a guess.";'] * bool(dashed) + ["edge [len=3];"] * (not layered)
     source_text = _graph(diagram, names or list(map(str, range(diagram.states))), edges, style)
-    return drawing.render(source_text, "dot" if layered else "neato")
+    return drawing.Picture(source_text, "dot" if layered else "neato")
 
 
 def listing(diagram: Diagram) -> list[str]:
