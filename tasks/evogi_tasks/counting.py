@@ -44,6 +44,7 @@ class Counting(Task):
     )
     shuffles: int = Field(0, ge=0, le=16, description="Shuffled streams that must be right too, besides the plain one.")
     first_stage: int = Field(5, ge=2, le=MAX_DEPTH, description="The depth at which the curriculum starts.")
+    stride: float = Field(0.0, ge=0, le=1, description="A stage is deeper than the last by this share, or else by 1.")
 
     def runs(self, n: np.ndarray) -> np.ndarray:
         """A row for each string of these depths, with the length of each symbol's run."""
@@ -70,7 +71,10 @@ class Counting(Task):
         return (Stream if self.framing == "stream" else Marked)(free_runs=self.free_runs)
 
     def stages(self) -> Sequence[int]:
-        return range(min(self.first_stage, self.depth), self.depth + 1)
+        stages = [min(self.first_stage, self.depth)]
+        while self.stride and stages[-1] < self.depth:
+            stages.append(min(stages[-1] + max(1, int(self.stride * stages[-1])), self.depth))
+        return stages if self.stride else range(stages[0], self.depth + 1)
 
     def training(self, stage: int, seed: int) -> Sample:
         return self.strings(self.depths(stage))
