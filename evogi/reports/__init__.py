@@ -7,15 +7,18 @@ from typing import Any
 
 from evogi.engine.saved import Run
 from evogi.errors import InputError, suggestion
+from evogi.fitness.result import EvolvedRun
 from evogi.registry import Registry
 from evogi.reports.drawing import house_style
 from evogi.reports.figures import FORMATS, format_of, write_figure
+from evogi.reports.fitness_page import fitness_page
 from evogi.reports.lengths.measuring import accuracy_by_length
 from evogi.reports.lengths.options import LengthOptions
 from evogi.reports.lengths.section import asked_section, usual_section
 from evogi.reports.page import Page, Section
 from evogi.reports.run_page import run_page
 from evogi.reports.sweep_page import sweep_page
+from evogi.store.evolved import evolved_folder
 from evogi.store.folder import SWEEP
 from evogi.sweeps.saved import Sweep
 
@@ -74,6 +77,8 @@ def _formats(given: str | Iterable[str]) -> list[str]:
 
 
 def _page(folder: Path, by_length: dict[str, Any], registry: Registry) -> Page:
+    if evolved_folder(folder) and not by_length:
+        return fitness_page(EvolvedRun(folder, registry))
     sweep = Sweep.open(folder) if (folder / SWEEP).is_file() else None
     lengths: Section | None
     if by_length:

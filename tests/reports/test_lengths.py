@@ -13,6 +13,7 @@ import evogi
 from evogi.automata.dfa import Dfa
 from evogi.automata.samplers import sampler_of
 from evogi.registry import Registry
+from evogi.reports import accuracy_by_length
 from evogi.reports.lengths.near_misses import Examiner
 from evogi.reports.lengths.options import LengthOptions
 from evogi.samples import Sample
@@ -115,14 +116,14 @@ def test_a_run_has_a_row_for_each_length(cli):
     assert lines[9:] == ["8,1.0,0.5,1.0,1.0,6,6,0", "9,0.5,0.5,0.0,1.0,6,6,0", "10,0.5,0.5,0.0,1.0,6,6,0"]
     drawn = words_of(Path("paper/curve.SVG").read_bytes())
     assert all(words in drawn for words in ("members", "near misses", "baseline", "training range"))
-    assert evogi.accuracy_by_length("run", range(11), strings=6).csv() == out
+    assert accuracy_by_length("run", range(11), strings=6).csv() == out
 
 
 def test_a_row_does_not_depend_on_the_other_lengths(tmp_path):
     run = planted(tmp_path / "run", Dfa.from_regex("[ab]*a"))
-    rows = evogi.accuracy_by_length(run, "1..40").rows()
+    rows = accuracy_by_length(run, "1..40").rows()
     assert len({row["accuracy"] for row in rows}) > 3
-    assert evogi.accuracy_by_length(run, [40, 17]).rows() == [rows[16], rows[39]]
+    assert accuracy_by_length(run, [40, 17]).rows() == [rows[16], rows[39]]
 
 
 def test_a_length_without_members_has_near_misses_alone_and_is_not_drawn(cli):
@@ -221,7 +222,7 @@ def test_a_sweeps_report_has_the_curves_unasked_and_names_the_runs_that_it_leave
 
 
 def test_many_lengths_are_pooled_on_either_side_of_the_trainings_end(tmp_path):
-    found = evogi.accuracy_by_length(planted(tmp_path / "run", right_up_to(5)), "1..300", strings=1)
+    found = accuracy_by_length(planted(tmp_path / "run", right_up_to(5)), "1..300", strings=1)
     points = table(found.chart().csv.decode())
     assert len(points) <= 101 and sum(int(point["members"]) for point in points) == 300
     assert {(point["trained"], point["accuracy"]) for point in points} == {("1", "1.0"), ("0", "0.5")}
