@@ -141,10 +141,11 @@ def test_a_figures_data_are_what_it_shows(cli, classifier):
 
 
 def test_out_gives_one_figure_as_a_file(cli, classifier):
-    status, out, error = cli("report", classifier, "out=fig.pdf")
+    shutil.copytree(classifier, "run", ignore=shutil.ignore_patterns("config.toml", "model.json"))
+    status, out, error = cli("report", "run", "out=fig.pdf")
     assert (status, out) == (0, "fig.pdf\n") and "figure=automaton. The others are learning" in error
-    assert cli("report", classifier, "out=fig.PNG", "figure=learning", "formats=csv") == (0, "fig.PNG\n", "")
-    files = {path.name: path.read_bytes()[:4] for path in Path().iterdir()}
+    assert cli("report", "run", "out=fig.PNG", "figure=learning", "formats=csv") == (0, "fig.PNG\n", "")
+    files = {path.name: path.read_bytes()[:4] for path in Path().glob("fig*")}
     assert files == {"fig.pdf": b"%PDF", "fig.PNG": b"\x89PNG", "fig.csv": b"step"}
 
 
