@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from threading import Event
 from typing import Any, cast
@@ -10,17 +10,20 @@ from typing import Any, cast
 import numpy as np
 
 from evogi.config import Config, Settings
-from evogi.engine.assembly import open_search
+from evogi.engine.assembly import open_queries, open_search
 from evogi.engine.config import AlphabetOf, resolve, task_alphabet
 from evogi.engine.inferred import Inferred, explained
 from evogi.engine.interruption import Interrupted, catching_signals
 from evogi.engine.islands import check_size
+from evogi.engine.query_setup import Function, box_to_resume, is_box, opening
 from evogi.engine.saved import Run, intact_result
 from evogi.engine.saved_scorer import ScoreOptions, scorer_of
 from evogi.engine.session import Session
 from evogi.errors import InputError, suggestion
 from evogi.options import Options, Table
 from evogi.problems import Problem
+from evogi.queries.examples import examples_file
+from evogi.queries.task import BlackBox
 from evogi.registry import Registry
 from evogi.samples import Sample
 from evogi.samples.readers import Reading
@@ -29,7 +32,7 @@ from evogi.samples.strings import read_as_trained
 from evogi.samples.writing import json_lines
 from evogi.scoring.scorer import Scores
 from evogi.store.checkpoint import LATEST, PREVIOUS
-from evogi.store.commit import Files
+from evogi.store.commit import Files, commit
 from evogi.store.files import write_bytes
 from evogi.store.folder import (
     CONFIG,
@@ -71,17 +74,22 @@ def run(recipe: str | Path | None = None, /, *, plugins: Iterable[object] = (), 
 
 
 def infer(
-    strings: Iterable[Any] | str | os.PathLike,
+    strings: Iterable[Any] | str | os.PathLike | Callable[[Any], Any],
     /,
     labels: Iterable[Any] | None = None,
     *,
     plugins: Iterable[object] = (),
     **options: Any,
 ) -> Inferred:
-    """Find a machine in a new run folder, for a sample file or for strings and their labels.
+    """Find a machine in a new run folder, for a sample file, for strings and their labels, or for a black box.
 
-    A string is text or a sequence of tokens. Without labels, every string is accepted.
+    A string is text or a sequence of tokens. Without labels, every string is accepted. A black box is a function from a
+    string to True or False, or the path of an ONNX file; it is asked about strings over `alphabet=`.
     """
+    if callable(strings) or is_box(strings):
+        if labels is not None:
+            raise InputError("A black box gives the labels itself. Name the other arguments, as in alphabet='01'.")
+        return cast(Inferred, _infer_by_queries(cast(Function, strings), options, Registry(plugins)))
     if isinstance(strings, str | os.PathLike):
         if labels is not None:
             raise InputError("Labels go with a list of strings. One string alone is taken for the path of a file.")
@@ -109,8 +117,24 @@ def infer(
         return cast(Inferred, _begin(Session(search, config, registry, folder)))
 
 
-def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: Any) -> Result:
-    """Go on from the last checkpoint, with a new `budget` (totals for the run), `task` depth or `threads`."""
+def _infer_by_queries(function: Function, options: Table, registry: Registry) -> Result:
+    table, box, examples = opening(function, options)
+    config = configure_run(table, registry)
+    if config.settings.out is not None:
+        check_unused(Path(config.settings.out))
+    with locked(folder := make_folder(config.settings.out, f"{config.task.name}-infer")):
+        check_unused(folder)
+        commit(folder, examples_file(examples, box.task.spelling) | {CONFIG: config_bytes(config.table())})
+        return _begin(Session(open_queries(config, registry, box, folder), config, registry, folder))
+
+
+def resume(
+    folder: str | Path, /, *, plugins: Iterable[object] = (), function: Function | None = None, **changes: Any
+) -> Result:
+    """Go on from the last checkpoint, with a new `budget` (totals for the run), `task` depth or `threads`.
+
+    A run on a black box needs that again, as `function`.
+    """
     folder, registry, changes = Path(folder), Registry(plugins), nest(changes)
     read_config(folder)
     settle(folder)
@@ -120,9 +144,14 @@ def resume(folder: str | Path, /, *, plugins: Iterable[object] = (), **changes: 
     with locked(folder), logging_to(folder):
         config = _amend(folder, changes, registry)
         begun = (folder / LATEST).exists() or (folder / PREVIOUS).exists()
-        if not begun and (folder / RESULT).exists():
+        if isinstance(config.task, BlackBox):
+            search = open_queries(config, registry, box_to_resume(function, config.task, folder), folder)
+        elif function is not None:
+            raise InputError(f"function= is for a run on a black box, and {folder} holds none.")
+        elif not begun and (folder / RESULT).exists():
             raise InputError(f"{folder} has lost its checkpoint. To start from its network: evogi run init={folder}")
-        search = open_search(config, registry, None if begun else initial_weights(config, registry))
+        else:
+            search = open_search(config, registry, None if begun else initial_weights(config, registry))
         session = Session(search, config, registry, folder)
         session.restore()
         with catching_signals() as interrupted:
@@ -159,6 +188,8 @@ def configure(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_a
             inherited["task"] = source.options.get("task", {})
         table = overlay(inherited, table) | {"init": str(Path(table["init"]).resolve())}
     check_size(config := resolve(table, registry, alphabet_of))
+    if config.budget.queries and not isinstance(config.task, BlackBox):
+        raise InputError("budget.queries is for a black box. Give budget.seconds, budget.steps or both.")
     return config
 
 
@@ -219,6 +250,7 @@ def _amend(folder: Path, changes: Table, registry: Registry) -> Config:
     except InputError as error:
         raise InputError(f"{folder / CONFIG}: {error}") from None
     allowed = ["threads", "budget.seconds", "budget.steps", "checkpoint.seconds"]
+    allowed += ["budget.queries"] * isinstance(before.task, BlackBox)
     allowed += [f"task.{option}" for option in before.task.raisable]
     allowed += [f"inference.{option}" for option in before.inference.raisable] if before.inference else []
     for group, value in changes.items():

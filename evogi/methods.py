@@ -86,6 +86,8 @@ class Outlook:
     """The judge, which also repairs DFAs."""
     memos: Sequence[Any] = ()
     """What this method's searches kept, in the last round in which they kept anything."""
+    resampled: bool = False
+    """Whether the sample has changed since the memos were kept, as a black box's does. Bits in them are then stale."""
     held_out: Sample | None = None
     """For a method that `weighs`: the strings that `sample` lacks. It may choose by them, but not learn them."""
     weighers: Sequence[Weigher] = ()

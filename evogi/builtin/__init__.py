@@ -14,6 +14,13 @@ from evogi.machines import Machine
 from evogi.methods import Method
 from evogi.models import Model, Network
 from evogi.models.srn import Srn
+from evogi.queries.task import BlackBox
+from evogi.tasks import Task
+
+
+@hookimpl
+def evogi_tasks() -> list[type[Task]]:
+    return [BlackBox]
 
 
 @hookimpl

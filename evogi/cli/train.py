@@ -9,6 +9,7 @@ import typer
 
 from evogi.cli.arguments import DryRun, Folder, Plugins, Words, leading_file, own_keys_refused
 from evogi.cli.sweep import watch_sweep
+from evogi.errors import InputError
 from evogi.tables import from_words, overlay
 
 if TYPE_CHECKING:
@@ -40,7 +41,8 @@ def resume(folder: Folder, words: Words = None, plugins: Plugins = None) -> None
     """Go on from a run's last checkpoint, or finish a sweep.
 
     It takes budget.seconds and budget.steps (totals for a run); for a run, task.depth, inference.patience and
-    threads; and for a sweep, workers and cluster.
+    threads; and for a sweep, workers and cluster. A run on a black box needs function=MODULE:FUNCTION or
+    function=FILE.onnx, and takes budget.queries.
     """
     from evogi import api
     from evogi.store.folder import SWEEP
@@ -51,6 +53,12 @@ def resume(folder: Folder, words: Words = None, plugins: Plugins = None) -> None
 
         watch_sweep(partial(resume_sweep, folder, **changes), plugins or [])
     else:
+        if "function" in changes:
+            from evogi.queries.importing import box_named
+
+            if (box := box_named(changes["function"])) is None:
+                raise InputError(f"function={changes['function']}: it should be MODULE:FUNCTION or FILE.onnx.")
+            changes["function"] = box
         watch(lambda watchers: api.resume(folder, plugins=watchers, **changes), plugins or [])
 
 

@@ -6,11 +6,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evogi.engine.findings import MISLABELLED
 from evogi.engine.leaderboard import GUESS
+from evogi.engine.query_account import TITLES, QueryFindings, query_lines
 from evogi.engine.verdict import DECISIVE_BITS, Verdict
 from evogi.errors import InputError
 from evogi.samples.sample import Question
 from evogi.store.result import RESULT, Result, Stop
-from evogi.wording import counted
+from evogi.wording import counted, percent
 
 _LINES_SHOWN = 20
 _ENDINGS: dict[Stop, str] = {
@@ -18,6 +19,7 @@ _ENDINGS: dict[Stop, str] = {
     "stalled": "Finished, as nothing better was turning up,",
     "steps": "Stopped by budget.steps",
     "seconds": "Stopped by budget.seconds",
+    "queries": "Stopped by budget.queries",
     "interrupted": "Interrupted and saved",
 }
 
@@ -54,6 +56,8 @@ class Findings(BaseModel):
     answers: int = 0
     wrong_answers: int = 0
     long_answers: int = 0
+    box: QueryFindings | None = None
+    """The metrics that only a black box has. They stand beside the others in result.json."""
 
 
 def findings_of(result: Result) -> Findings | None:
@@ -61,27 +65,34 @@ def findings_of(result: Result) -> Findings | None:
     if not {"verdict", "found_by"} <= result.metrics.keys():
         return None
     try:
-        return Findings.model_validate(result.metrics)
+        return Findings.model_validate(
+            result.metrics | {"box": result.metrics if "queries" in result.metrics else None}
+        )
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{result.folder / RESULT} is damaged: metrics.{first['loc'][0]}: {first['msg']}.") from None
+        name = next(part for part in first["loc"] if part != "box")
+        raise InputError(f"{result.folder / RESULT} is damaged: metrics.{name}: {first['msg']}.") from None
 
 
 def account(result: Result, found: Findings, titles: Mapping[str, str]) -> str:
     """How the machine was found, and how far to trust it. `titles` has the words for each method's name."""
-    titles = {GUESS: "guessing the majority (nothing did better)", **titles}
+    titles = {GUESS: "guessing the majority (nothing did better)", **TITLES, **titles}
     methods = [titles.get(method, method) for method in found.found_by.split(", ")]
     lines = [
         f"Found by: {methods[0]}" + (f"; also by {'; '.join(methods[1:])}" if methods[1:] else ""),
-        *accuracy_line(result),
-        *([] if found.weighs else [*_held_out(found), *_exceptions(found)]),
-        *_verdict(found),
-        *_coverage(found),
+        *(query_lines(found.box) if found.box else _sample_lines(result, found)),
         *found.remarks,
     ]
     if found.different_strings == found.tied_strings:
         lines = ["Verdict: there is nothing to learn from, as every string has both labels equally often."]
     return "\n".join([*lines, f"{_ENDINGS[result.stop]} after {result.seconds:.1f} s."])
+
+
+def _sample_lines(result: Result, found: Findings) -> Iterator[str]:
+    yield from accuracy_line(result)
+    yield from () if found.weighs else (*_held_out(found), *_exceptions(found))
+    yield from _verdict(found)
+    yield from _coverage(found)
 
 
 def accuracy_line(result: Result) -> Iterator[str]:
@@ -113,11 +124,6 @@ def _held_out(found: Findings) -> Iterator[str]:
             f"  That is the score of a second search, which went without those strings and found another machine "
             f"({states}: {found.held_out_states:,}). It is not this one's, which has learned from them too."
         )
-
-
-def percent(share: float) -> str:
-    """Only a perfect score is 100%."""
-    return "100.0%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def _beside(baseline: float | None) -> str:

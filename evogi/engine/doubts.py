@@ -59,13 +59,14 @@ class Scrutiny:
         elif not self._confirmed and (share := lone_share(self._machine, self._evidence)) > _MOST_LONE:
             yield f"{share:.0%} of the strings take an arc that no other takes, so fresh ones will need new arcs."
         if self._wrong.any():
-            yield from self._of_labels() if self._labelled else self._of_outliers()
+            yield from self.of_labels() if self._labelled else self._of_outliers()
 
     @cached_property
     def growing(self) -> bool:
         return self.outgrown or growing(self._machine, self._evidence)
 
-    def _of_labels(self) -> Iterator[str]:
+    def of_labels(self) -> Iterator[str]:
+        """Those that its exceptions give, which it must have."""
         exceptions, strings = int(self._wrong.sum()), len(self._wrong)
         extra = next((each.bits for each in self.full.hypotheses if not each.errors), math.inf) - self.full.leader.bits
         pattern = self._pattern(generator(self.seed, "shuffled exceptions"))

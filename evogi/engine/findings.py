@@ -67,8 +67,7 @@ def conclude(standing: Standing, stop: Stop, config: Config) -> Conclusion:
     doubts = list(scrutiny.doubts()) if answered and saving >= DECISIVE_BITS else []
     judged = verdict(Evidence(size, saving, bool(doubts), answered, ended=stop in ("solved", "stalled")))
     wrong = np.flatnonzero(~machine.right(sample))
-    blamed = wrong if judged == "supported" else wrong[:0]
-    lines = blamed + 1 if sample.lines is None else sample.lines[blamed]
+    entries, blamed = blame(machine, sample, wrong if judged == "supported" else wrong[:0])
     metrics = {
         "verdict": judged,
         "doubts": doubts or [GROWING] * (answered and scrutiny.growing),
@@ -83,15 +82,20 @@ def conclude(standing: Standing, stop: Stop, config: Config) -> Conclusion:
         **_coverage(sample, different),
         **trial,
         "exceptions": len(wrong),
-        "mislabelled": len(blamed),
-        "mislabelled_lines": lines[:_LINES_IN_METRICS].tolist(),
+        **blamed,
         **answer_metrics(machine, standing.training.leader.machine if standing.training else None, sample),
         **_task_metrics(standing, config, with_network=stop != "interrupted"),
     }
-    entries = b"".join(_entries(machine, sample.take(blamed), lines))
     description = standing.network and standing.network.model.describe(standing.network)
     fields = {"metrics": plain(metrics), "description": description}
     return Conclusion({MISLABELLED: entries}, fields | baseline_fields(config.task.test(config.settings.seed)))
+
+
+def blame(machine: Machine, sample: Sample, rows: np.ndarray) -> tuple[bytes, dict[str, Any]]:
+    """The content of mislabelled.jsonl for these rows, and their metrics."""
+    lines = rows + 1 if sample.lines is None else sample.lines[rows]
+    metrics = {"mislabelled": len(rows), "mislabelled_lines": lines[:_LINES_IN_METRICS].tolist()}
+    return b"".join(_entries(machine, sample.take(rows), lines)), metrics
 
 
 def _coverage(sample: Sample, different: Sample) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from evogi.engine.leaderboard import Leaderboard
 from evogi.engine.weighing import Weighing
+from evogi.errors import InputError
 from evogi.inference import Work
 from evogi.kernels.random import derive_key
 from evogi.machines import Machine
@@ -17,6 +18,7 @@ from evogi.machines.base import tagged
 from evogi.machines.loading import Classes, rebuilt
 from evogi.methods import Attempt, Finding, Hypothesis, Method, NetworkParts, Outlook, Weigher
 from evogi.models import Network
+from evogi.registry import Registry
 
 FULL, TRAINING = "whole", "trial"
 """The splits of the sample: every string, and all but the held-out ones. Their values go into seeds and checkpoints."""
@@ -79,7 +81,11 @@ class Job:
         return first * 2 ** min(self.outlook.round, _DOUBLINGS)
 
     def perform(
-        self, boards: Mapping[str, Leaderboard], weighing: Weighing, parts: NetworkParts, halt: Callable[[], bool]
+        self,
+        boards: Mapping[str, Leaderboard],
+        weighing: Weighing | None,
+        parts: NetworkParts,
+        halt: Callable[[], bool],
     ) -> Outcome:
         """It depends on the leaderboards at the start of its round alone. Once `halt()` holds, the outcome is void."""
         work = Work(int(self.share * self._usual_work), halt=halt)
@@ -88,7 +94,7 @@ class Job:
         findings = list(self.method.search(attempt))
         if halt():
             return Outcome()
-        weighers = self._weighed(findings, attempt, boards[FULL], weighing) if self.method.weighs else []
+        weighers = self._weighed(findings, attempt, boards[FULL], weighing) if weighing and self.method.weighs else []
         found = {} if self.method.weighs else self._judged(findings, attempt, boards)
         loss, network = min(attempt.trained, key=lambda pair: pair[0], default=(math.inf, None))
         as_saved = json.loads(json.dumps(attempt.kept))  # So that the next round finds the same after a resume.
@@ -117,6 +123,18 @@ class Job:
     def _extended(self, machine: Machine, attempt: Attempt, full: Leaderboard, work: int) -> Machine:
         attempt.work.limit = attempt.work.spent + work
         return self.method.extend(machine, replace(attempt, sample=full.sample, best=full.hypotheses))
+
+
+def check_loadable(outcome: Outcome, classes: Registry) -> Outcome:
+    """`outcome`, unless it has a machine of a kind that is not registered."""
+    found = (hypothesis for found in outcome.found.values() for hypothesis in found)
+    for hypothesis in (*found, *(weigher.extended for weigher in outcome.weighers)):
+        if hypothesis.machine.kind not in classes.all(Machine):
+            raise InputError(
+                f"The method {hypothesis.methods[0]} found a machine of the kind {hypothesis.machine.kind!r}, "
+                "which could not be loaded again. Return its class from the hook evogi_machines."
+            )
+    return outcome
 
 
 def packed(hypothesis: Hypothesis) -> dict[str, Any]:

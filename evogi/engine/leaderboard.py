@@ -29,7 +29,7 @@ class Leaderboard:
     idle: int = 0
     """Rounds since the leader last changed."""
     overruled_by: Hypothesis | None = None
-    """A machine that gives probabilities, if it is to be the answer."""
+    """The answer, if that is not the judge's choice: a machine that gives probabilities, or one that a box has tested."""
 
     @classmethod
     def opened(cls, inference: Inference, sample: Sample) -> Self:
@@ -46,8 +46,8 @@ class Leaderboard:
         """A machine of another kind must be shorter than every DFA."""
         if self.sample.outputs and (able := [Candidate(*h) for h in self.hypotheses if h.machine.translates]):  # type: ignore[arg-type]
             return Hypothesis(*self.inference.choose(able, self.sample))
-        shortest = self.overruled_by or self.hypotheses[0]
-        return Hypothesis(*self.best_dfa) if isinstance(shortest.machine, Dfa) else shortest
+        shortest = self.hypotheses[0]
+        return self.overruled_by or (Hypothesis(*self.best_dfa) if isinstance(shortest.machine, Dfa) else shortest)
 
     @property
     def confirmed(self) -> bool:

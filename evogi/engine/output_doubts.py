@@ -44,7 +44,7 @@ class OutputScrutiny(Scrutiny):
         if (share := self._machine.guesses(self._different).mean()) > _MOST_GUESSED:
             yield f"{share:.0%} of the strings take an arc that is a guess, as another fits the sample as well."
         if self._wrong.any():
-            yield from self._of_labels()
+            yield from self.of_labels()
             yield from self._of_erratic_answers()
 
     @cached_property

@@ -26,7 +26,18 @@ from evogi.engine.companion import Companion
 from evogi.engine.findings import MISLABELLED, Standing, conclude
 from evogi.engine.holding import hold_out, longest_of
 from evogi.engine.identity import identity_of
-from evogi.engine.jobs import FULL, TRAINING, WEIGHING, Job, Outcome, packed, packed_weigher, unpacked, unpacked_weigher
+from evogi.engine.jobs import (
+    FULL,
+    TRAINING,
+    WEIGHING,
+    Job,
+    Outcome,
+    check_loadable,
+    packed,
+    packed_weigher,
+    unpacked,
+    unpacked_weigher,
+)
 from evogi.engine.leaderboard import Leaderboard
 from evogi.engine.odds_findings import with_odds
 from evogi.engine.search import Conclusion, Search
@@ -59,11 +70,7 @@ class Rounds(Search):
     def __init__(self, config: Config, inference: Inference, registry: Registry, weights: np.ndarray | None) -> None:
         task, settings = config.task, config.settings
         self._config, self._inference, self._registry = config, inference, registry
-        self._parts = NetworkParts(
-            task.shown, config.model, config.learner, config.extractor, settings.loss, settings.seed, weights
-        )
-        switched_on = (kind() for kind in registry.all(Method).values() if getattr(inference, kind.switch or "", True))
-        self._methods = released.methods_for(inference, sorted(switched_on, key=lambda method: method.auxiliary))
+        self._parts, self._methods = network_parts(config, weights), methods_of(inference, registry)
         self.identity = identity_of(config, task.tape(task.stages()[0], settings.seed))
         self.identity |= {f"the method {method.name}": True for method in self._methods}
 
@@ -141,7 +148,10 @@ class Rounds(Search):
         finished: set[Future[Outcome]] = set()
         while self._flying and not finished and not halt():
             finished = wait(self._flying, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done
-        done = self._done | {self._flying.pop(future).key: self._loadable(future.result()) for future in finished}
+        outcomes = {
+            self._flying.pop(future).key: check_loadable(future.result(), self._registry) for future in finished
+        }
+        done = self._done | outcomes
         self._done = {job.key: done[job.key] for job in jobs if job.key in done}
         improved = not self._board(FULL).agrees_with(before) or any(future.result().weighers for future in finished)
         if not self._flying:
@@ -167,7 +177,7 @@ class Rounds(Search):
             outlook = Outlook(sample=board.sample, best=board.hypotheses, round=round, inference=self._inference)
             for method in (*released.own_searches(self._inference, board.sample, round), *self._methods):
                 if not method.weighs and (split == self._smallest_split if method.costly else not settled):
-                    agendas.append(self._asked(method, split, outlook, _standing(method, board)))
+                    agendas.append(self._asked(method, split, outlook, factor_for(method, board)))
         hopeful = [agenda for agenda in agendas if agenda.hopeful]
         return _joined(hopeful if hopeful and self._idle else agendas)
 
@@ -195,16 +205,6 @@ class Rounds(Search):
         return _Agenda(
             [Job(split, method, share, outlook, number) for number, share in enumerate(shares)], plan.hopeful
         )
-
-    def _loadable(self, outcome: Outcome) -> Outcome:
-        found = (hypothesis for found in outcome.found.values() for hypothesis in found)
-        for hypothesis in (*found, *(weigher.extended for weigher in outcome.weighers)):
-            if hypothesis.machine.kind not in self._registry.all(Machine):
-                raise InputError(
-                    f"The method {hypothesis.methods[0]} found a machine of the kind {hypothesis.machine.kind!r}, "
-                    "which could not be loaded again. Return its class from the hook evogi_machines."
-                )
-        return outcome
 
     def _board(self, split: str) -> Leaderboard:
         """With what the open round has found so far."""
@@ -306,7 +306,18 @@ class Rounds(Search):
         self.conclude("steps")
 
 
-def _standing(method: Method, board: Leaderboard) -> float:
+def methods_of(inference: Inference, registry: Registry) -> list[Method]:
+    """Those that are switched on."""
+    switched_on = (kind() for kind in registry.all(Method).values() if getattr(inference, kind.switch or "", True))
+    return released.methods_for(inference, sorted(switched_on, key=lambda method: method.auxiliary))
+
+
+def network_parts(config: Config, weights: np.ndarray | None) -> NetworkParts:
+    loss, seed = config.settings.loss, config.settings.seed
+    return NetworkParts(config.task.shown, config.model, config.learner, config.extractor, loss, seed, weights)
+
+
+def factor_for(method: Method, board: Leaderboard) -> float:
     """Once a machine beats every DFA with half the exceptions or none, methods that never found its kind get little."""
     leader = board.leader
     kin = (hypothesis for hypothesis in board.hypotheses if hypothesis.machine.kind == leader.machine.kind)

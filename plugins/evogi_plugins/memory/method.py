@@ -59,6 +59,8 @@ class EvolveMemory(Method):
     def search(self, attempt: Attempt) -> list[Finding]:
         memo, rng = Memo.pooled(attempt.memos, len(attempt.sample.alphabet)), generator(attempt.seed)
         evolution, work = Evolution(attempt, memo.population, rng), attempt.work
+        if attempt.resampled:
+            memo = _ranked_anew(memo, evolution, attempt, rng)
         mends = attempt.sample.question == "labels" and bool(attempt.best[0].errors and memo.champion)
         while work.left > work.limit * (1 - (_BREEDING_WITH_EXCEPTIONS if mends else _BREEDING)):
             evolution.breed()
@@ -89,6 +91,17 @@ def _suits(sample: Sample) -> bool:
     strings = evidence_of(sample).strings
     readable = np.count_nonzero((strings.labels == POSITIVE) & (strings.lengths > 1) & (strings.lengths <= LONGEST))
     return len(sample.alphabet) <= MOST_SYMBOLS and int(readable) >= _FEWEST_ACCEPTED
+
+
+def _ranked_anew(memo: Memo, evolution: Evolution, attempt: Attempt, rng: np.random.Generator) -> Memo:
+    """On this attempt's sample, as `evolution`'s population then is too."""
+    evolution.population = []
+    for individual in memo.population:
+        evolution.admit(individual.genome, individual.cut)
+    if champion := memo.champion:
+        finished = Finisher(attempt, evolution.corpus(champion.cut), rng).settled(champion.genome)
+        champion = champion._replace(bits=finished.rank)
+    return Memo(evolution.population, champion, memo.gained)
 
 
 def _gains(new: Individual, old: Individual | None) -> bool:

@@ -1,0 +1,1 @@
+"""Learning from a black box: calling it, keeping its answers, and choosing what to ask."""

@@ -1,0 +1,173 @@
+"""A test of the leading machine against the box, which also gathers strings to learn from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from evogi.automata.dfa import Dfa
+from evogi.machines import Machine
+from evogi.queries.asking import Asker, Purpose
+from evogi.queries.drawing import Drawer
+from evogi.queries.members import members, verdicts
+from evogi.queries.routes import Routes
+from evogi.queries.spelling import Word
+
+SCARCE = 60
+"""While the rarer answer has been given to fewer strings than this, most queries go to finding more."""
+
+_TRIES = 4
+"""Strings are drawn for each that is wanted, since some have been asked."""
+_SHARES = {"random": 0.12, "members": 0.12, "near": 0.14, "longer": 0.15, "arcs": 0.12, "rivals": 0.06}
+_SEARCH_SHARES = {"shortest": 0.06, "shaped": 0.03, "variants": 0.1}
+_SCARCE_SHARES = {"shortest": 0.35, "shaped": 0.1, "variants": 0.2}
+"""Of a test's queries. What is left goes to following up the machine's errors."""
+_GENERATIONS, _PROBES, _SHRINKINGS, _MOST_KNOWN = 3, 3, 12, 3000
+_TIMES_LONGER = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Examination:
+    asker: Asker
+    drawer: Drawer
+    machine: Machine
+    rivals: Sequence[Machine]
+    accepted: Sequence[Word]
+    rare: Sequence[Word]
+    """The strings with the rarer answer. Here and in `accepted`, only those that are learned from."""
+    errors: Sequence[Word]
+    """The strings on which the machine is known to differ from the box."""
+    horizon: int
+    """The longest string that is drawn to be learned from."""
+    reach: int
+    """The longest that has been learned from."""
+
+    def conduct(self, *, last: bool) -> None:
+        """Spend the asker's room. Nothing is learned from the `last` test, so it does not search."""
+        size, scarce = self.asker.room, len(self.rare) < SCARCE and not last
+        searching = {} if last else _SCARCE_SHARES if scarce else _SEARCH_SHARES
+        wanted = {name: share * size * (0.3 if scarce else 1) for name, share in _SHARES.items()}
+        answers = self._test(wanted)
+        if searching:
+            answers |= self._search({name: share * size for name, share in searching.items()})
+        fresh = self._errors_among(answers)
+        self._follow_up(fresh, 0.7 * self.asker.room)
+        self._shrink([*fresh, *self.errors])
+        if last:
+            self._test({name: share * self.asker.room / sum(_SHARES.values()) for name, share in _SHARES.items()})
+
+    def _test(self, wanted: dict[str, float]) -> dict[Word, bool]:
+        offer, drawer, lengths = self.asker.offer, self.drawer, self._lengths
+        own = self._members(self.machine, lengths, wanted["members"])
+        answers = offer(_drawn(lambda: drawer.random(lengths), wanted["random"]), Purpose.RANDOM, wanted["random"])
+        answers |= offer(own, Purpose.MEMBER, wanted["members"])
+        answers |= offer(self._within(self._near(own, wanted["near"])), Purpose.NEAR_MISS, wanted["near"])
+        answers |= self._test_longer(wanted["longer"])
+        if self._routes:
+            answers |= offer(self._within(_drawn(self._routes.arc_test, wanted["arcs"])), Purpose.ARC, wanted["arcs"])
+        for rival in self.rivals:
+            share = wanted["rivals"] / len(self.rivals)
+            answers |= offer(self._disputed(rival, own, share), Purpose.RIVALRY, share)
+        return answers
+
+    def _test_longer(self, wanted: float) -> dict[Word, bool]:
+        """Random ones, the machine's own and their near misses; and accepted ones pumped, which it may have missed."""
+        drawer, shortest, each = self.drawer, max(self.reach, self.horizon) + 1, wanted / 4
+        if not (lengths := range(shortest, min(_TIMES_LONGER * self.horizon + 1, self.asker.lengths.stop))):
+            return {}
+        own = self._members(self.machine, lengths, each)
+        sources = [_drawn(lambda: drawer.random(lengths), each), iter(own), self._near(own, each)]
+        for parents in filter(None, [self.rare or self.accepted]):
+            parent = drawer.by_length(parents)
+            sources.append(_drawn(lambda: drawer.pumped(parent(), drawer.rng.choice(lengths)), each))
+        answers: dict[Word, bool] = {}
+        for source in sources:
+            answers |= self.asker.offer((word for word in source if len(word) in lengths), Purpose.LONGER, each)
+        return answers
+
+    def _search(self, wanted: dict[str, float]) -> dict[Word, bool]:
+        """Among the shortest strings, those of simple shapes, and generations of variants of those with the rare answer."""
+        offer, drawer = self.asker.offer, self.drawer
+        rare_answer = not self.rare or not self.accepted or self.rare[0] == self.accepted[0]
+        shortest = wanted["shortest"] + wanted["variants"] * (not self.rare)
+        answers = offer(drawer.shortest(self._lengths, self.asker.is_new), Purpose.SURVEY, shortest)
+        answers |= offer(
+            _drawn(lambda: drawer.shaped(self.horizon), wanted["shaped"]), Purpose.SURVEY, wanted["shaped"]
+        )
+        for _ in range(_GENERATIONS):
+            if parents := [*self.rare, *(word for word, answer in answers.items() if answer == rare_answer)]:
+                answers |= self._vary(drawer.by_length(parents), wanted["variants"] / _GENERATIONS)
+        return answers
+
+    def _vary(self, parent: Callable[[], Word], wanted: float) -> dict[Word, bool]:
+        children = _drawn(lambda: self.drawer.varied(parent(), parent()), wanted)
+        return self.asker.offer(self._within(children), Purpose.VARIANT, wanted)
+
+    def _disputed(self, rival: Machine, own: list[Word], wanted: float) -> list[Word]:
+        """Strings that just one of the two machines accepts."""
+        pool = own[: int(_TRIES * wanted)] + self._members(rival, self._lengths, wanted)
+        if self.machine.comparable(rival) and (shortest := self.machine.counterexample(rival)) is not None:
+            pool.insert(0, self.asker.spelling.word(shortest))
+
+        def disputed(words: list[Word]) -> list[Word]:
+            return list(compress(words, verdicts(self.machine, words) != verdicts(rival, words)))
+
+        found = disputed(pool)
+        found += disputed([*map(self._probe, self.drawer.rng.choices(found, k=int(_TRIES * wanted)))]) if found else []
+        return list(self._within(iter(found)))
+
+    def _follow_up(self, fresh: list[Word], wanted: float) -> None:
+        """Ask about the neighbours of errors. A wrong rule breeds more errors there, and a stray answer does not."""
+        rng, stop = self.drawer.rng, self.asker.room - wanted
+        suspects = rng.sample(fresh, len(fresh)) + rng.sample(self.errors, min(len(self.errors), int(wanted)))
+        suspects, probes = suspects[: int(wanted / 2 / _PROBES) + 1], _PROBES + max(0, 30 // max(len(suspects), 1))
+        while suspects and self.asker.room > stop:
+            neighbours = (self._probe(word) for _ in range(probes) for word in suspects)
+            suspects = self._errors_among(self.asker.offer(neighbours, Purpose.FOLLOW_UP, self.asker.room - stop))
+            probes = _PROBES + 1
+
+    def _shrink(self, errors: list[Word]) -> None:
+        """Look for a shorter error than the shortest, by cutting that down and among the shortest strings."""
+        if not errors:
+            return
+        shortest, each = min(errors, key=len), self.asker.room / _SHRINKINGS
+        for _ in range(_SHRINKINGS // 2):
+            cuts = _drawn(lambda word=shortest: self.drawer.shortened(word), each)  # type: ignore[misc]
+            shortest = min([shortest, *self._errors_among(self.asker.offer(cuts, Purpose.FOLLOW_UP, each))], key=len)
+        shorter = range(self.asker.lengths.start, min(len(shortest), self.horizon + 1))
+        self.asker.offer(self.drawer.shortest(shorter, self.asker.is_new), Purpose.SURVEY, each * _SHRINKINGS / 2)
+
+    def _probe(self, word: Word) -> Word:
+        manner = self.drawer.rng.random()
+        if self._routes and manner < 0.5:
+            return self._routes.rerouted(word)
+        return self.drawer.shortened(word) if manner < 0.7 else self.drawer.varied(word, word)
+
+    def _near(self, own: list[Word], wanted: float) -> Iterator[Word]:
+        words = own or self.rare
+        return _drawn(lambda: self.drawer.edited(self.drawer.rng.choice(words)), wanted * bool(words))
+
+    def _members(self, machine: Machine, lengths: range, wanted: float) -> list[Word]:
+        known = self.drawer.rng.sample(self.accepted, min(len(self.accepted), _MOST_KNOWN))
+        return members(machine, known, lengths, int(2 * wanted) + 1, self.drawer)
+
+    def _errors_among(self, answers: dict[Word, bool]) -> list[Word]:
+        return list(compress(answers, verdicts(self.machine, list(answers)) != np.array([*answers.values()], np.bool_)))
+
+    def _within(self, words: Iterator[Word]) -> Iterator[Word]:
+        return (word for word in words if len(word) <= self.horizon)
+
+    @property
+    def _lengths(self) -> range:
+        return range(self.asker.lengths.start, self.horizon + 1)
+
+    @cached_property
+    def _routes(self) -> Routes | None:
+        dfa = self.machine.regular()
+        return Routes(dfa.canonical(self.machine.alphabet), self.drawer) if isinstance(dfa, Dfa) else None
+
+
+def _drawn(draw: Callable[[], Word], wanted: float) -> Iterator[Word]:
+    return (draw() for _ in range(int(_TRIES * wanted) + bool(wanted)))
