@@ -14,14 +14,14 @@ import time
 from functools import partial
 from random import Random
 
-import memory_languages
 import numpy as np
-from harness import arguments, machine
 
 import evogi
+import memory_languages
 from evogi.automata.samplers import sampler_of
 from evogi_tasks.regular.random_dfa import random_dfa
 from evogi_tasks.regular.tomita import Tomita
+from harness import arguments, machine
 
 STATES = (7, 10, 13, 16, 19, 22, 25, 28, 30, 30)
 MEMORY = {
@@ -167,7 +167,9 @@ def trained(cell, target, seed):
 def networks(options):
     wins = []
     for seed in options.seeds:
-        for cell, grammar in ((cell, int(grammar)) for grammar in options.only or "1234567" for cell in ("LSTM", "GRU")):
+        for cell, grammar in (
+            (cell, int(grammar)) for grammar in options.only or "1234567" for cell in ("LSTM", "GRU")
+        ):
             target = Tomita(grammar=grammar).target(0).minimised()
             network = trained(cell, target, seed)
             tests = tomita_strings(target, LONG, 500, np.random.default_rng(0))

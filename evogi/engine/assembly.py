@@ -21,7 +21,7 @@ def open_search(config: Config, registry: Registry, weights: np.ndarray | None =
     """`weights` are those of `init=`."""
     if isinstance(config.task, BlackBox):
         raise InputError(
-            "A black box is never imported from a file of options. Name it: `evogi infer MODULE:FUNCTION alphabet=...`, "
+            "A black box is never imported from options. Name it: `evogi infer MODULE:FUNCTION alphabet=...`, "
             "or evogi.infer(function, alphabet=...) in Python."
         )
     if config.inference:

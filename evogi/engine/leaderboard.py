@@ -29,7 +29,7 @@ class Leaderboard:
     idle: int = 0
     """Rounds since the leader last changed."""
     overruled_by: Hypothesis | None = None
-    """The answer, if that is not the judge's choice: a machine that gives probabilities, or one that a box has tested."""
+    """The answer, if the judge does not choose it: a machine that gives probabilities, or one that a box has tested."""
 
     @classmethod
     def opened(cls, inference: Inference, sample: Sample) -> Self:

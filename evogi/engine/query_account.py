@@ -79,7 +79,8 @@ def _differences(found: QueryFindings) -> Iterator[str]:
 def _verdict(found: QueryFindings) -> str:
     if found.verdict == "supported":
         strays = " Its differences fall as stray answers would." * bool(found.exceptions)
-        return f"Verdict: supported by the answers, which it describes in {found.bits_saved:,.0f} bits fewer than a guess does.{strays}"
+        saving = f"describes in {found.bits_saved:,.0f} bits fewer than a guess does"
+        return f"Verdict: supported by the answers, which it {saving}.{strays}"
     if found.verdict == "approximate":
         return "Verdict: approximate. It captures part of what the box does, but the box's rule seems to be another."
     if found.verdict == "unfinished":

@@ -95,7 +95,7 @@ class Learning:
         return board.joined(board.scored(Finding(old.machine), "")._replace(methods=old.methods) for old in others)
 
     def _tabled(self, state: QueryState, asker: Asker) -> tuple[QueryState, list[Dfa]]:
-        """From a table that tolerates wrong answers, from one that trusts them, or from the first and then the second."""
+        """From a table that tolerates wrong answers, from one that trusts them, or from both in turn."""
         gathered, wrong, found = state.gathered, state.differences.wrong, list[Dfa | None]()
         ask = partial(_ask_up_to, asker, max(gathered.horizon, min(2 * gathered.horizon, 3 * asker.lengths[-1] // 4)))
         random = wrong[gathered.purposes == Purpose.RANDOM]
@@ -185,7 +185,7 @@ def _excerpt(board: Leaderboard, rng: np.random.Generator) -> Sample:
 
 
 def _led(state: QueryState, board: Leaderboard) -> QueryState:
-    """With the board's leader. A few accepted strings are cheapest as exceptions, but are all that the box has shown."""
+    """With the board's leader. A few accepted strings are cheapest as exceptions, but may be a finite language."""
     leader, best_dfa = board.leader, Hypothesis(*board.best_dfa)
     if leader.machine.sizes() == {"states": 1}:
         leader = next((each for each in board.hypotheses if not each.errors), leader)

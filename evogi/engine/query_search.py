@@ -211,7 +211,7 @@ class Queries(Search):
         return replace(state, lessons=state.lessons + 1, due=again, spare_rounds=state.spare_rounds + 1)
 
     def _widened(self) -> QueryState:
-        """With longer strings to learn from, if only they show the leader to be wrong. Some are always left to test on."""
+        """With longer strings to learn from, if only they show the leader to be wrong. Some are left to test on."""
         state, longest = self._state, self._box.task.max_length
         gathered, differences = state.gathered, state.differences
         if state.refuted or not differences.outgrown:

@@ -45,7 +45,7 @@ class Drawer:
         )
 
     def shaped(self, longest: int) -> Word:
-        """One with a short description: a few short words, each repeated or mirrored. Rules are kind to such strings."""
+        """One with a short description: a few short words, each repeated or mirrored. Many rules accept such."""
         rng = self.rng
         counts, theme = [1, *2 * [rng.randint(1, 4)], rng.randint(0, 6)], self.uniform(rng.randint(1, 4))
         parts = (

@@ -79,7 +79,7 @@ class Examination:
             return {}
         own = self._members(self.machine, lengths, each)
         sources = [_drawn(lambda: drawer.random(lengths), each), iter(own), self._near(own, each)]
-        for parents in filter(None, [self.rare or self.accepted]):
+        if parents := self.rare or self.accepted:
             parent = drawer.by_length(parents)
             sources.append(_drawn(lambda: drawer.pumped(parent(), drawer.rng.choice(lengths)), each))
         answers: dict[Word, bool] = {}
@@ -88,7 +88,7 @@ class Examination:
         return answers
 
     def _search(self, wanted: dict[str, float]) -> dict[Word, bool]:
-        """Among the shortest strings, those of simple shapes, and generations of variants of those with the rare answer."""
+        """Among the shortest strings, those of simple shapes, and variants of those with the rare answer."""
         offer, drawer = self.asker.offer, self.drawer
         rare_answer = not self.rare or not self.accepted or self.rare[0] == self.accepted[0]
         shortest = wanted["shortest"] + wanted["variants"] * (not self.rare)

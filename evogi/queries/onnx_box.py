@@ -124,7 +124,10 @@ class _Network:
             f"{symbol}={code}" for symbol, code in zip(self.task.spelling.alphabet[:6], self._ids, strict=False)
         )
         codes += ", ..." * (len(self._ids) > 6)
-        return f"The network's input {self._input.name!r} is taken to be {form} ({codes}), on the axes {', '.join(self._axes)}. To change that: ids=, time_first=."
+        return (
+            f"The network's input {self._input.name!r} is taken to be {form} ({codes}), on the axes "
+            f"{', '.join(self._axes)}. To change that: ids=, time_first=."
+        )
 
     def meaning(self, task: BlackBox) -> tuple[str, str]:
         """The value of `returns`, and the same in words. It is told from the outputs for some random strings."""
@@ -170,8 +173,8 @@ class _Network:
             or (count > 1 and count not in scores.shape)
         ):
             raise self._error(
-                f"gives the shape {list(shape)} in {self.output!r} for {count} strings of length {length}, where one or two "
-                "numbers for each are wanted. Check output_name= and time_first="
+                f"gives the shape {list(shape)} in {self.output!r} for {count} strings of length {length}, where one "
+                "or two numbers for each are wanted. Check output_name= and time_first="
             )
         return list(scores.reshape(count, -1).tolist())
 
@@ -219,8 +222,8 @@ class _Network:
         if len(main := main if len(ports) > 1 else ports) != 1:
             names = ", ".join(port.name for port in ports)
             raise self._error(
-                f"has the inputs {names}. Beside the string's, evogi can fill only lengths, a mask, and states such as h0. "
-                "Wrap the network in a function"
+                f"has the inputs {names}. Beside the string's, evogi can fill only lengths, a mask, and states "
+                "such as h0. Wrap the network in a function"
             )
         if not 1 <= len(main[0].shape) <= 3 or _dtype(main[0]) is None:
             raise self._error(

@@ -33,7 +33,7 @@ class ObservationTable:
         suffixes: Sequence[Word] = ("",),
         tolerance: float = 0,
     ) -> None:
-        """The first suffix is the empty one. `tolerance` is the share of cells in which rows of one state may differ."""
+        """The first suffix is the empty one. `tolerance` is the share of cells in which a state's rows may differ."""
         self._spelling, self._ask, self._suffixes, self._tolerance = spelling, ask, list(suffixes), tolerance
         self._prefixes: list[Word] = [""]
         """Row 0 is the start, and then come the arcs of each state in turn."""
@@ -41,7 +41,8 @@ class ObservationTable:
         """1 for accepted, -1 for rejected, and 0 if not asked."""
         self._states: list[int] = []
         """The row of each."""
-        self._nearest, self._distance = np.zeros(1, np.int64), np.zeros(1, np.float32)
+        self._nearest: np.ndarray = np.zeros(1, np.int64)
+        self._distance: np.ndarray = np.zeros(1, np.float32)
         """For each row: the state that it is most like, and the cells in which they differ."""
         self.closed = False
 
@@ -119,7 +120,7 @@ class ObservationTable:
             rows = rows[wanted.any(axis=1)]
 
     def _split(self, dfa: Dfa, word: Word) -> None:
-        """Find by bisection an arc that misleads the DFA on `word`, and add the rest as a suffix (Rivest and Schapire)."""
+        """Bisect for the arc that misleads the DFA, and add the rest of `word` as a suffix (Rivest and Schapire)."""
         path = [dfa.start, *dfa.control_states(self._spelling.sample([word])).tolist()]
         (truth,), low, high = self._ask([word]), 0, len(word)
         while high - low > 1:
