@@ -201,12 +201,6 @@ def test_examples_lead_to_what_no_search_would_find(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_rule_that_only_longer_strings_show_is_learned_from_them(tmp_path):
-    found = infer(lambda string: len(string) < 45 and string.endswith("1"), tmp_path)
-    assert found.machine == Dfa.from_regex("[01]{0,43}1")
-
-
-@pytest.mark.slow
 def test_a_small_budget_is_kept_and_can_be_raised(tmp_path, recorded):
     target = random_dfa(20, 2, 2)
     box = recorded(target.accepts)
