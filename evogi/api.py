@@ -16,10 +16,13 @@ from evogi.engine.inferred import Inferred, explained
 from evogi.engine.interruption import Interrupted, catching_signals
 from evogi.engine.islands import check_size
 from evogi.engine.query_setup import Function, box_to_resume, is_box, opening
+from evogi.engine.restating import real_changes
 from evogi.engine.saved import Run, intact_result
 from evogi.engine.saved_scorer import ScoreOptions, scorer_of
 from evogi.engine.session import Session
 from evogi.errors import InputError, suggestion
+from evogi.fitness.result import open_run
+from evogi.fitness.running import resume_evolution
 from evogi.options import Options, Table
 from evogi.problems import Problem
 from evogi.queries.examples import examples_file
@@ -33,6 +36,7 @@ from evogi.samples.writing import json_lines
 from evogi.scoring.scorer import Scores
 from evogi.store.checkpoint import LATEST, PREVIOUS
 from evogi.store.commit import Files, commit
+from evogi.store.evolved import is_of_evolve
 from evogi.store.files import write_bytes
 from evogi.store.folder import (
     CONFIG,
@@ -133,11 +137,13 @@ def resume(
 ) -> Result:
     """Go on from the last checkpoint, with a new `budget` (totals for the run), `task` depth or `threads`.
 
-    A run on a black box needs that again, as `function`.
+    A run on a black box takes that again as `function`, and one of `evolve` its `fitness`.
     """
-    folder, registry, changes = Path(folder), Registry(plugins), nest(changes)
-    read_config(folder)
+    folder, registry = Path(folder), Registry(plugins)
     settle(folder)
+    changes = real_changes(folder, changes, registry)
+    if is_of_evolve(read_config(folder)):
+        return resume_evolution(folder, registry, changes)
     result = intact_result(folder, "It is rebuilt from the checkpoint.")
     if set(changes) <= {"threads"} and result and result.stop != "interrupted":
         return explained(result, registry)
@@ -160,7 +166,7 @@ def resume(
 
 def load(path: str | Path, /, *, plugins: Iterable[object] = ()) -> Run:
     """Open a run folder, or the file of a machine: a model.json, an automaton.json, or a DFA in DOT or OpenFst text."""
-    return Run(Path(path), Registry(plugins))
+    return open_run(Path(path), Registry(plugins))
 
 
 def score(run: str | Path | Result, data: Any, /, *, plugins: Iterable[object] = (), **options: Any) -> Scores:

@@ -10,11 +10,16 @@ from evogi.engine.account import accuracy_line
 from evogi.engine.inferred import Inferred
 from evogi.engine.saved import Run
 from evogi.errors import printable
+from evogi.fitness.result import Evolved
 from evogi.store.reading_file import read_reading
 from evogi.store.result import Result
 
 
 def print_summary(result: Result, plugins: list[Path]) -> None:
+    if isinstance(result, Evolved):
+        report = f"  evogi report {shlex.quote(str(result.folder))}"
+        print(printable("\n".join([str(result), f"Saved in {result.folder}", "Try next:", report])))
+        return
     run, inferred = api.load(result.folder, plugins=plugins), isinstance(result, Inferred)
     lines = [str(result)] if inferred else _training(result, run)
     if reading := read_reading(result.folder):

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -10,7 +9,7 @@ from evogi.engine.account import Findings, account, findings_of
 from evogi.engine.answers import Answer, answers_of, check_accepts, failure_of
 from evogi.engine.findings import MISLABELLED
 from evogi.engine.saved import Run
-from evogi.errors import InputError
+from evogi.engine.trained import Trained
 from evogi.machines import Machine
 from evogi.registry import Registry
 from evogi.samples.origin import Origin
@@ -28,13 +27,13 @@ class _Answer(NamedTuple):
         return cls(run.machine, run.origin, run.method_titles)
 
 
-class Inferred(Result):
+class Inferred(Trained):
     """A run that looked for a machine. Its `metrics` say how far to trust it, and printing it puts them in words."""
 
     @cached_property
     def automaton(self) -> Any:
         """The best DFA. With outputs or classes, that of the strings for which `machine` has every answer."""
-        return Run(self.folder, Registry()).automaton
+        return self._run.automaton
 
     @property
     def machine(self) -> Machine:
@@ -68,14 +67,12 @@ class Inferred(Result):
 
     @cached_property
     def _answer(self) -> _Answer:
-        return _Answer.of(Run(self.folder, Registry()))
+        return _Answer.of(self._run)
+
+    def _summary(self) -> str:
+        return str(self)
 
 
 def explained(result: Result, registry: Registry) -> Result:
-    """`result`, as an `Inferred` if it is that of `infer`. That takes from `registry` what only the plugins know."""
-    if not findings_of(result):
-        return result
-    inferred = Inferred(**{name: getattr(result, name) for name in Result.model_fields})
-    with suppress(InputError):  # It is raised again if the machine is wanted.
-        vars(inferred)["_answer"] = _Answer.of(Run(result.folder, registry))
-    return inferred
+    """`result`, with what it has found. That takes from `registry` what only the plugins know."""
+    return (Inferred if findings_of(result) else Trained).of(result, registry)

@@ -13,9 +13,11 @@ from evogi.automata.traffic import traffic_bits
 from evogi.machines import Machine, drawing
 from evogi.machines.base import Replay
 from evogi.machines.loading import validated
+from evogi.samples.counters import CounterAutomaton
 from evogi.samples.sample import Sample, bounds_of
 from evogi.samples.strings import Strings, as_sample
 from evogi_plugins.memory import plain, replaying, wording
+from evogi_plugins.memory.as_counters import as_counters
 from evogi_plugins.memory.code import design_bits
 from evogi_plugins.memory.rules import Design
 from evogi_plugins.memory.running import (
@@ -95,6 +97,9 @@ class MemoryMachine(Machine):
     def python(self) -> str:
         source = inspect.getsource(plain)
         return source[source.index("from collections") :] + _ENTRY
+
+    def counters(self) -> CounterAutomaton | None:
+        return as_counters(self.design)
 
     def bits(self) -> float:
         return design_bits(self.design)
