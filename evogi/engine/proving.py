@@ -63,7 +63,7 @@ def proof_of(claim: Claim, names: Names, settlement: Settlement) -> Proof:
     common = {"method": method, "subject": digest(claim.machine), "reference": tagged(claim.reference)}
     if argument.certificate is not None:
         sentence = _sentence(claim, names, argument.arithmetic)
-        return Proof.model_validate({**argument.certificate, **common, "status": "proved", "claim": sentence})
+        return Proof.model_validate({**common, **argument.certificate, "status": "proved", "claim": sentence})
     common["claim"] = _sentence(claim, names, "in float64" if isinstance(claim.machine, Network) else "exactly")
     if not argument.counterexamples:
         return Proof.model_validate(common | {"status": "unknown", "reason": argument.reason})

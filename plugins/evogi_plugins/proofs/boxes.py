@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.machines.base import tagged
 from evogi.models import Network
 from evogi.provers import Argument, Claim, Hardened, Prover
 from evogi_plugins.proofs import covers
@@ -117,4 +118,4 @@ class _Search:
             {"state": state, "low": box[::2], "high": box[1::2], "next": [None if t == NO_ARC else t for t in targets]}
             for state, box, targets in rows
         ]
-        return {"dfa": self._dfa.to_json(), "boxes": listed}
+        return {"reference": tagged(self._dfa), "boxes": listed}
