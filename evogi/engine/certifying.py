@@ -25,7 +25,9 @@ from evogi.store.proof_file import Proof
 _EFFORT = 0.1
 """Moving the weights is cheaper than a long search for boxes."""
 _MOST_STRINGS, _LONGEST_STRING, _ADDED_AT_ONCE = 32, 200, 8
-_TURNS_BETWEEN_ATTEMPTS, _ATTEMPTS = 16, 4
+_TURNS_BETWEEN_ATTEMPTS, _ATTEMPTS = 8, 6
+_READINGS_PER_EXTRACTION = 100
+"""About what one costs, in readings of the training strings."""
 _NONE = -1
 
 
@@ -60,7 +62,7 @@ class Certifier:
         return bool(state["proof_attempts"] >= _ATTEMPTS)
 
     def certify(self, network: Network, state: State, turn: int, passes: Callable[[Network], bool]) -> Certification:
-        """For a network that `passes` the last stage. After a failure the learner gets some turns undisturbed."""
+        """The result `passes` the last stage. After each failure the learner is left alone for twice as long."""
         if turn < state["proof_turn"]:
             return Certification(None, 0)
         steps = 0
@@ -68,8 +70,8 @@ class Certifier:
             steps += work
             if proved:
                 return Certification(proved.flat, steps)
+        state["proof_turn"][...] = turn + (_TURNS_BETWEEN_ATTEMPTS << min(int(state["proof_attempts"]), _ATTEMPTS))
         state["proof_attempts"] += 1
-        state["proof_turn"][...] = turn + _TURNS_BETWEEN_ATTEMPTS
         return Certification(None, steps)
 
     def proof(self, network: Network, automaton: Machine) -> Proof:
@@ -81,10 +83,11 @@ class Certifier:
         self, network: Network, state: State, passes: Callable[[Network], bool]
     ) -> Iterator[tuple[Network | None, int]]:
         """The network as it is, and then as each prover hardens it; each if it is proved, and with the work."""
+        yield None, _READINGS_PER_EXTRACTION * len(self._training.symbols)
         if (automaton := self._extract(network)) is None:
             return
         claim, (_, argument) = self._settle(network, automaton)
-        yield (None if argument.certificate is None else network), argument.work
+        yield (network if argument.certificate is not None and passes(network) else None), argument.work
         self._remember(state, argument.counterexamples, automaton, network)
         for prover in provers_for(claim, self._registry):
             for hardened, work in prover.harden(claim, self._seed):

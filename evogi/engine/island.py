@@ -11,8 +11,8 @@ from evogi.engine.working_set import Cycle, WorkingSet
 from evogi.kernels.random import derive_key, generator
 from evogi.learners.base import Learner, State, Turn
 from evogi.learners.lesson import Lesson
-from evogi.models.network import Network
 from evogi.problems import Problem
+from evogi.samples.criterion import Criterion
 
 # A float64 pass costs about what 64 lanes do, so this keeps judging to a few percent of the time.
 _READINGS_BETWEEN_JUDGEMENTS = 2048
@@ -44,6 +44,8 @@ class Tally:
 class Verdict(NamedTuple):
     passed: bool
     loss: float
+    faultless: bool = False
+    """With `proof=true`: whether it labels each training string rightly, however unsure of them it is."""
 
 
 class Island:
@@ -110,15 +112,11 @@ class Island:
     def _judge(self, turn: Turn) -> None:
         """Only this float64 pass raises the stage: a search in float32 also learns float32's rounding errors."""
         tally, before = self.tally, self.tally.passed
-        verdict = self._verdict(turn.weights, self.problem.stage_after(tally.passed), turn.order)
+        turn, verdict = self._examine(turn)
         while verdict.passed and turn.settled and tally.passed < self.problem.stages[-1]:
-            if self.certifier and self.problem.stage_after(tally.passed) == self.problem.stages[-1]:
-                if (proved := self._certify(self.certifier, turn.weights)) is None:
-                    break
-                turn, verdict = turn._replace(weights=proved), self._verdict(proved, self.problem.stages[-1])
             tally.passed, tally.mark = self.problem.stage_after(tally.passed), math.inf
             if tally.passed < self.problem.stages[-1]:
-                verdict = self._verdict(turn.weights, self.problem.stage_after(tally.passed))
+                turn, verdict = self._examine(turn._replace(order=None))
         if verdict.loss < tally.mark * (1 - self.learner.gain):
             tally.mark, tally.idle = verdict.loss, 0
         # In lowering its loss on this stage, a network may have lost the stage before.
@@ -129,6 +127,20 @@ class Island:
             tally.best_passed, tally.best_loss = tally.passed, verdict.loss
         tally.judged_at, tally.ripe = tally.steps, False
 
+    def _examine(self, turn: Turn) -> tuple[Turn, Verdict]:
+        """On the stage at hand. Where that takes a proof, the weights may be moved for it."""
+        stage = self.problem.stage_after(self.tally.passed)
+        verdict = self._verdict(turn.weights, stage, turn.order)
+        if not (self.certifier and stage == self.problem.stages[-1]):
+            return turn, verdict
+        if turn.settled and (verdict.passed or verdict.faultless):
+            network, passes = self.problem.network(turn.weights), lambda moved: self._verdict(moved.flat, stage).passed
+            proved, steps = self.certifier.certify(network, self.state, self.tally.turns, passes)
+            self.tally.steps += steps
+            if proved is not None:
+                return turn._replace(weights=proved), self._verdict(proved, stage)
+        return turn, verdict._replace(passed=False)
+
     def _verdict(self, weights: np.ndarray, stage: int, order: np.ndarray | None = None) -> Verdict:
         lesson = self.problem.lesson(stage)
         network = lesson.network(weights)
@@ -138,15 +150,9 @@ class Island:
             return Verdict(False, math.inf)
         loss = lesson.loss_of(response) + self.learner.penalty(lesson, network.flat)
         passed, final = self.problem.task.passed(network, response, self.problem.seed), self.problem.stages[-1]
-        return Verdict(passed and (stage < final or network.model.finished(network, lesson.tape)), loss)
-
-    def _certify(self, certifier: Certifier, weights: np.ndarray) -> np.ndarray | None:
-        def passes(network: Network) -> bool:
-            return self._verdict(network.flat, self.problem.stages[-1]).passed
-
-        proved, steps = certifier.certify(self.problem.network(weights), self.state, self.tally.turns, passes)
-        self.tally.steps += steps
-        return proved
+        way = network.presentation
+        faultless = bool(self.certifier) and way.classifies and way.fits(response, Criterion(tolerance=0.5))
+        return Verdict(passed and (stage < final or network.model.finished(network, lesson.tape)), loss, faultless)
 
     def _out_of_cycles(self, turn: Turn) -> bool:
         """Let the working set grow, if there is one and its cycle has ended."""

@@ -10,6 +10,9 @@ import pytest
 
 import evogi
 from evogi.automata.dfa import Dfa
+from evogi.engine.certifying import Certifier
+from evogi.learners.lesson import Lesson
+from evogi.registry import Registry
 from evogi.samples.presentation import Classification
 
 pytestmark = pytest.mark.slow
@@ -168,8 +171,6 @@ def test_the_proof_is_of_the_extracted_automaton_and_says_so_when_that_is_wrong(
 
 def test_the_learner_is_given_the_strings_on_which_network_and_automaton_differ(tmp_path):
     """With no prover that moves the weights, only those strings can mend the drift."""
-    from evogi.engine.certifying import Certifier
-    from evogi.registry import Registry
 
     class Fixed(evogi.Extractor):
         def extract(self, network, sample, seed):
@@ -179,11 +180,11 @@ def test_the_learner_is_given_the_strings_on_which_network_and_automaton_differ(
     path.write_text(json.dumps({"format": 1} | leaking(0.05)))
     network, training = evogi.load(path).network, evogi.Sample.of(["a", "b"], [1, 0])
     certifier = Certifier(Fixed(), training, Registry(), 0)
-    assert certifier.certify(network, state := certifier.start(), 0, lambda hardened: False).weights is None
-    lesson = evogi.learners.Lesson(network.architecture, "margin", network.presentation.tape(training), 1, True)
+    state = certifier.start()
+    assert certifier.certify(network, state, 0, lambda hardened: False).weights is None
+    lesson = Lesson(network.architecture, "margin", network.presentation.tape(training), 1, True)
     grown = certifier.lesson(lesson, state)
     assert grown.stage > 1 and grown.tape.strings > 2
-    assert network.presentation.learned(network.respond(grown.tape)).tolist() == [True] * 2 + [False] * (
-        grown.stage - 1
-    )
+    learned = network.presentation.learned(network.respond(grown.tape))
+    assert learned[:2].all() and not learned[2:].any()
     assert np.diff(grown.tape.bounds)[2:].min() >= 40

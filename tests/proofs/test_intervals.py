@@ -91,7 +91,7 @@ def networks():
             yield pytest.param(problem, id=name)
 
 
-@pytest.mark.parametrize("problem", networks())
+@pytest.mark.parametrize("problem", list(networks()))
 def test_a_box_holds_what_each_model_computes(problem):
     rng = np.random.default_rng(1)
     network = problem.network(problem.architecture.initial(rng))

@@ -9,6 +9,7 @@ import pytest
 
 import evogi
 from evogi.automata.dfa import Dfa
+from evogi.provers import Claim
 from evogi.registry import Registry
 from evogi_plugins.proofs.hulls import Hull
 from evogi_plugins.proofs.product import REJECTED, Product
@@ -137,8 +138,6 @@ def test_without_the_extra_it_says_how_to_install_it(saved, monkeypatch, cli):
 
 @pytest.mark.parametrize("prover", Registry().all(evogi.Prover).values())
 def test_no_prover_proves_a_false_claim_or_refutes_a_true_one(prover, saved):
-    from evogi.provers import Claim
-
     counting, star = Anbn().language(0), Dfa.from_regex("a+b+")
     right, wrong = (evogi.load(saved(each)).machine for each in (anbn(), anbn(leak=1, limit=50)))
     cases = [(right, counting, True), (star, star, True), (wrong, counting, False), (star, counting, False)]

@@ -51,7 +51,7 @@ def test_machines_with_outputs(kind, saved):
     proof = evogi.verify(path := saved(content), other)
     assert proof.status == "refuted" and "At its end, the run's machine gives" in proof.reason
     assert evogi.load(path).translate(proof.counterexample) != evogi.load(other).translate(proof.counterexample)
-    with pytest.raises(evogi.InputError, match="accepts and rejects. They cannot be compared"):
+    with pytest.raises(evogi.InputError, match=r"accepts and rejects\. They cannot be compared"):
         evogi.verify(path, Dfa.from_regex("a"))
     assert not (path.parent / "proof.json").exists()
 
@@ -65,7 +65,8 @@ def test_a_dfa_that_counts_only_so_far_is_refuted_by_pumping(saved):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["srn-marked", "nnpda-pda", "demons-grammar", "srn-prediction", "srn-dfa", "lstm"])
 def test_a_counterexample_is_one_that_the_network_gets_wrong(name, cli):
-    assert cli("verify", run := stored(name), "effort=0.1").status == 0
+    run = stored(name)
+    assert cli("verify", run, "effort=0.1").status == 0
     opened, proof = evogi.load(run), written(run)
     if proof["status"] == "refuted":
         string = proof["counterexample"]
@@ -75,7 +76,8 @@ def test_a_counterexample_is_one_that_the_network_gets_wrong(name, cli):
 
 
 def test_a_stream_is_refuted_just_past_its_depth(cli):
-    assert cli("verify", run := stored("srn-juggle")).out.startswith("refuted: The network predicts")
+    run = stored("srn-juggle")
+    assert cli("verify", run).out.startswith("refuted: The network predicts")
     depth = evogi.load(run).metrics()["depth"]
     assert written(run)["counterexample"] == "".join(s * n for n in range(2, depth + 2) for s in "abc")
 
