@@ -10,7 +10,7 @@ _HOMES = {
     "evogi.api": ("run", "infer", "resume", "load", "score", "problem"),
     "evogi.estimator": ("DfaClassifier",),
     "evogi.sweeps.runner": ("sweep", "resume_sweep"),
-    "evogi.reports": ("report",),
+    "evogi.reports": ("report", "accuracy_by_length"),
     "evogi.exports": ("export",),
     "evogi.verifying": ("verify",),
     "evogi.errors": ("EvogiError", "InputError"),
@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from evogi.methods import Method as Method
     from evogi.models import Model as Model
     from evogi.provers import Prover as Prover
+    from evogi.reports import accuracy_by_length as accuracy_by_length
     from evogi.reports import report as report
     from evogi.samples import Sample as Sample
     from evogi.sweeps.runner import resume_sweep as resume_sweep

@@ -80,7 +80,8 @@ def _draw(panel: Axes, boxes: list[_Box], states: np.ndarray, pair: tuple[int, i
     colours = [colour(box.state) for box in boxes]
     panel.add_collection(PolyCollection(corners, facecolors=colours, alpha=0.2))
     panel.add_collection(PolyCollection(corners, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3))
-    panel.scatter(*np.unique(states[:, pair].round(3), axis=0).T, s=3, color=INK, linewidths=0)
+    dots = np.unique(states[:, pair].round(3), axis=0)
+    panel.scatter(dots[:, 0], dots[:, 1], s=3, color=INK, linewidths=0)
     panel.set(xlabel=f"unit {x + 1}", ylabel=f"unit {y + 1}")
 
 
