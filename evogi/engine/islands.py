@@ -4,6 +4,7 @@ Meetings fall at step counts that depend on neither the budget, the clock nor th
 share nothing. So the search may pause after any turn, and goes on exactly as it would have.
 """
 
+import importlib
 import logging
 import math
 from collections import deque
@@ -100,7 +101,9 @@ class Islands(Search):
         return Progress(self.steps, seconds, best.best_passed, self.problem.stages[-1], best.best_loss, restarts)
 
     def running(self) -> AbstractContextManager[object]:
-        """BLAS's results vary with its threads."""
+        """BLAS's results vary with its threads. The limit holds only for one that is loaded, and SciPy has its own."""
+        if self._certifier:
+            importlib.import_module("scipy.linalg")
         return nullcontext() if self.learner.compiled and not self._certifier else threadpool_limits(1)
 
     def advance(self, pause: Callable[[], bool], halt: Callable[[], bool]) -> bool:

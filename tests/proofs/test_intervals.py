@@ -12,7 +12,7 @@ from evogi.models.tracing import OPERATIONS, Tracer
 from evogi.registry import Registry
 from evogi.samples.presentation import Classification
 from evogi_plugins.proofs import covers, intervals
-from evogi_plugins.proofs.hardening import Targets, shortfall
+from evogi_plugins.proofs.hardening import Objective
 from evogi_plugins.proofs.program import _Assembler, program_of
 from evogi_tasks.regular.tomita import Tomita
 
@@ -105,29 +105,15 @@ def test_a_box_holds_what_each_model_computes(problem):
 
 @pytest.mark.parametrize("model", ["aslrnn", "lstm"])
 def test_the_gradient_of_the_margin_agrees_with_finite_differences(model):
-    """Each lack is at most 1 here, so that the loss is half the sum of their squares."""
     problem, rng = evogi.problem(task={"name": "tomita", "max_length": 3}, model=model), np.random.default_rng(2)
     network = problem.network(rng.normal(0, 0.2, problem.size))
     program, goal = program_of(network), covers.goal_of(network, Tomita(grammar=6).target(0))
     cover = covers.Cover.empty(3, 2, program.size)
     cover.states[:], cover.arcs[:] = range(3), goal.arcs
     centres = network.start() + rng.normal(0, 0.05, (3, program.size))
-    variables = np.concatenate([network.flat, np.stack([centres - 0.02, centres + 0.03], axis=2).ravel()])
-
-    def loss(variables):
-        code, boxes = program.holding(variables[: problem.size]), variables[problem.size :].reshape(3, -1)
-        image, margins, lacks = np.empty(boxes.shape[1]), np.empty(2), []
-        for node, routine, target in [(0, 2, 0), *((*arc, target) for arc, target in np.ndenumerate(goal.arcs))]:
-            apply(code, routine, boxes[node], image)
-            apply(code, 3 + routine, boxes[target], margins)
-            lacks += [*(np.tile([-1, 1], program.size) * (image - boxes[target]) + 0.02)]
-            lacks += [0.1 + 0.02 - (margins * goal.signs[target]).min()]
-        assert max(lacks) < 1
-        return 0.5 * (np.maximum(lacks, 0) ** 2).sum()
-
-    gradient = np.empty(len(variables))
-    targets = Targets(0.1, np.ones(problem.size, bool))
-    shortfall(program.holding(network.flat), goal, cover, variables, targets, gradient)
-    numeric = [(loss(variables + h) - loss(variables - h)) / 2e-6 for h in np.eye(len(variables)) * 1e-6]
+    variables = np.concatenate([network.flat, centres.ravel(), rng.uniform(0.02, 0.1, centres.size)])
+    objective = Objective(program.holding(network.flat), goal, cover, 0.1)
+    gradient, steps = objective(variables)[1], np.eye(len(variables)) * 1e-6
+    numeric = [(objective(variables + step)[0] - objective(variables - step)[0]) / 2e-6 for step in steps]
     np.testing.assert_allclose(gradient, numeric, atol=1e-6)
     assert np.abs(gradient[: problem.size]).max() > 0.01
