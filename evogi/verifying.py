@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from evogi.automata.dfa import Dfa
 from evogi.claims import Claim
 from evogi.engine.pairing import build
 from evogi.engine.proving import Names, proof_of, provers_for, settle
@@ -76,7 +77,7 @@ def _verified(run: Run, asked: _Verifying, target: object, registry: Registry) -
         machine, reference = run.network, _Reference(run.automaton, _OWN_AUTOMATON)
     _check_comparable(machine, reference)
     claim = Claim(machine, reference.machine, tuple(_examples(run, reference.task)), asked.effort)
-    name = _OWN_AUTOMATON if machine is run.automaton else "the run's machine"
+    name = _OWN_AUTOMATON if isinstance(machine, Dfa) else "the run's machine"
     names = Names("the network" if isinstance(machine, Network) else name, reference.name)
     return proof_of(claim, names, settle(claim, provers_for(claim, registry), _seed(run)))
 

@@ -34,6 +34,10 @@ class IntegerNetwork(ABC):
     start: tuple[int, ...]
 
     @abstractmethod
+    def quick_length(self) -> float:
+        """About the longest string that is read in a kernel. Beyond it, the counts may call for slow arithmetic."""
+
+    @abstractmethod
     def step(self, units: Sequence[Integer], x: int, rectify: Rectify) -> list[Integer]: ...
 
     @abstractmethod

@@ -21,8 +21,8 @@ def anbn(leak=0, limit=1):
     weights = {
         "input": [[1, -1, 0], [1, 0, 0]],
         "recurrent": [[1, 0], [0, 1]],
-        "output": [[0, 0], [2 * limit, 0], [0, -leak]],
-        "direct": [[0, -(10**9), 0], [0, 0, 0], [0, limit, 0]],
+        "output": [[0, -leak], [2 * limit, 0], [0, -leak]],
+        "direct": [[0, -2 * limit, 0], [0, 0, 0], [0, limit, 0]],
     }
     saved = {"model": "counter", "options": {"hidden": 2}, "alphabet": ["a", "b"], "link": "softmax"}
     return saved | {"presentation": {"kind": "marked", "free_runs": 1}, "weights": weights}
@@ -119,7 +119,7 @@ def test_a_network_that_counts_only_so_far_is_refuted_there(saved, limit):
 
 
 def test_one_that_fails_beyond_every_search_is_unknown(saved):
-    proof = evogi.verify(saved(anbn(leak=1, limit=10**8)), task="anbn", effort=0.05)
+    proof = evogi.verify(saved(anbn(leak=1, limit=10**8)), task="anbn", effort=0.3)
     assert proof.status == "unknown" and "No linear equations" in proof.reason
 
 

@@ -1,5 +1,6 @@
 """Python's unbounded integers, for the strings on which float64 might round."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ _LARGEST_ROW = 2.0**20
 """While counts and the absolute sums of the weights' rows are within these two, every sum is below `_WHOLE`."""
 _WHOLE = 2**53
 """Float64 holds every integer up to this."""
+_TRIAL_RUN = 128
 
 IN_INTEGERS = """
 WEIGHTS = MACHINE["weights"]
@@ -39,6 +41,17 @@ class InIntegers(IntegerNetwork):
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self._weights = {name: [list(map(int, row)) for row in block] for name, block in weights.items()}
         self.start = (0,) * len(weights["input"])
+
+    def quick_length(self) -> float:
+        """Judged by the power with which the counts grow, over a long run of each input in turn."""
+        if max(sum(map(abs, row)) for block in self._weights.values() for row in block) >= _LARGEST_ROW:
+            return 0
+        units, peak = list(self.start), _TRIAL_RUN
+        for x in np.repeat(np.roll(range(len(self._weights["input"][0])), 1), _TRIAL_RUN).tolist():
+            units = self.step(units, x, lambda total: max(total, 0))
+            if (peak := max(peak, *units)) > LARGEST_COUNT:
+                return 0
+        return LARGEST_COUNT ** (1 / math.log(peak, _TRIAL_RUN))
 
     def step(self, units: Sequence[Integer], x: int, rectify: Rectify) -> list[Integer]:
         return list(map(rectify, self._sums("input", "recurrent", units, x)))

@@ -14,7 +14,7 @@ from evogi_plugins.proofs.trials import Trials
 _MOST_STRETCHES = 4
 """A regular language needs one, a context-free one two, and aⁿbⁿcⁿdⁿ four."""
 _SEEDS, _LONGEST_SEED, _DRAWS, _LOOPS = 64, 40, 6000, 400
-_GROWTH = 3
+_GROWTH, _RIVALS = 3, 3
 
 
 class _Pump(NamedTuple):
@@ -60,11 +60,20 @@ class Pumping(Prover):
             longest = max([longest, *map(len, strings)])
             if found := trials.broken(trials.sample(strings)):
                 pump = next(p for p, string in zip(chosen, strings, strict=True) if np.array_equal(string, found[0]))
-                return shortened(claim, least_repeats(trials, pump.string, repeats))
+                return shortened(claim, _least(trials, [*pumps[0][:_RIVALS], pump], len(found[0])))
             if found := trials.broken(trials.sample([_near_miss(s, len(claim.alphabet), rng) for s in strings])):
                 return shortened(claim, found[0])
         tried = f"every string up to length {trials.complete}, and on pumped ones up to length {longest:,}"
         return Argument(reason=f"The two agree on {tried}.", work=trials.spent)
+
+
+def _least(trials: Trials, pumps: list[_Pump], length: int) -> np.ndarray:
+    """The last pump fails at this length. One that grows in smaller steps may fail sooner."""
+    for pump in pumps:
+        repeats = -(-(length - len(pump.string(0))) // pump.growth)
+        if pump is pumps[-1] or (repeats > 0 and trials.broken(trials.sample([pump.string(repeats)]))):
+            break
+    return least_repeats(trials, pump.string, repeats)
 
 
 def _affordable(sample: Sample, trials: Trials) -> Sample:

@@ -12,8 +12,8 @@ from evogi.samples.sample import bounds_of
 
 _MULTIPLY_ADDS, _OVERHEAD = 2e9, 100
 """For all trials of one prover; and what a symbol costs besides a network's weights, in the same unit."""
-_SLOW_SYMBOL = 2000
-"""Likewise for a machine that is not known to read in linear time, such as a parser."""
+_SLOW_SYMBOL, _SYMBOL_IN_PYTHON = 4000, 40_000
+"""Likewise for a machine that is not known to read in linear time, such as a parser; and in unbounded integers."""
 _LONGEST, _LONGEST_IF_SLOW = 2**20, 600
 _SYMBOLS_AT_ONCE = 2**20
 
@@ -23,10 +23,10 @@ class Trials:
 
     def __init__(self, claim: Claim, share: float = 1.0) -> None:
         self.claim, self.spent = claim, 0
-        costs = [_cost(machine) for machine in (claim.machine, claim.reference)]
-        self.allowance = int(share * claim.effort * _MULTIPLY_ADDS / sum(cost or _SLOW_SYMBOL for cost in costs))
+        costs, lengths = zip(*map(_cost, (claim.machine, claim.reference)), strict=True)
+        self.allowance = int(share * claim.effort * _MULTIPLY_ADDS / sum(costs))
         """In symbols."""
-        self.longest = _LONGEST if all(costs) else _LONGEST_IF_SLOW
+        self.longest = min(*lengths, max(self.allowance // 4, _LONGEST_IF_SLOW))
         self.complete = -1
         """The length up to which every string has been tried."""
 
@@ -58,9 +58,14 @@ class Trials:
         return Argument(counterexamples=spelt, shortest=shortest, work=self.spent)
 
 
-def _cost(machine: Machine) -> int | None:
-    """Of a symbol, if that does not grow with the string."""
-    if isinstance(machine, Network):
-        return None if machine.architecture.unbounded else _OVERHEAD + machine.architecture.size
-    finite = machine.translates or machine.counters() is not None or machine.regular() is not None
-    return _OVERHEAD // 4 if finite else None
+def _cost(machine: Machine) -> tuple[int, int]:
+    """Of a symbol, and the length up to which that holds."""
+    if not isinstance(machine, Network):
+        finite = machine.translates or machine.counters() is not None or machine.regular() is not None
+        return (_OVERHEAD // 4, _LONGEST) if finite else (_SLOW_SYMBOL, _LONGEST_IF_SLOW)
+    if machine.architecture.unbounded:
+        return _SLOW_SYMBOL + machine.architecture.size, _LONGEST_IF_SLOW
+    longest = exact.quick_length() if (exact := machine.model.in_integers(machine)) else _LONGEST
+    if longest < _LONGEST_IF_SLOW:
+        return _SYMBOL_IN_PYTHON, _LONGEST_IF_SLOW
+    return _OVERHEAD + machine.architecture.size, int(min(longest, _LONGEST))
