@@ -11,8 +11,8 @@ from evogi.kernels.random import generator
 from evogi.machines import Machine
 from evogi.samples import NEGATIVE, POSITIVE, Sample
 
-_ROUNDS = 6
-"""Of edits, each of as many members as there are near misses wanted."""
+_MOST_ROUNDS, _MOST_IN_VAIN = 24, 4
+"""A round edits each member of the length, and of those next to it. The search ends early if the first find nothing."""
 _AT_THE_ENDS = 0.25
 """The share of edits that fall on the first or the last few symbols, which alone decide in many languages."""
 
@@ -36,11 +36,11 @@ class Examiner:
         neighbours = (self._members(size) for size in range(max(length - 1, 0), length + 2))
         sources = [sample.symbols.reshape(len(sample), sample.lengths[0]) for sample in neighbours if len(sample)]
         misses = np.zeros((0, length), np.int32)
-        for _ in range(_ROUNDS if sources else 0):
+        for done in range(_MOST_ROUNDS if sources else 0):
             edited = np.vstack([_edited(rows, length, len(members.alphabet), rng) for rows in sources])
-            edited = edited[rng.permutation(len(edited))[: self._count]]
+            edited = edited[rng.permutation(len(edited))]
             misses = np.vstack([misses, edited[~self._language.classify(_sample(members.alphabet, edited))]])
-            if len(misses) >= self._count:
+            if len(misses) >= self._count or (done + 1 == _MOST_IN_VAIN and not len(misses)):
                 break
         if len(misses) < self._count and self._outsiders:
             others = self._outsiders(length, self._count - len(misses), rng).over(members.alphabet)[0]
