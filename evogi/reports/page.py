@@ -13,7 +13,7 @@ from evogi.reports.figures import Figure
 from evogi.store.files import write_bytes
 
 _MACHINES = ("machine", "automaton", "odds")
-_NETWORKS = ("trajectory", "clusters", "stack", "graph", "weights")
+_NETWORKS = ("proof", "trajectory", "clusters", "stack", "graph", "weights")
 _PICTURES = (*_MACHINES, *_NETWORKS, "learning", "accuracy", "lengths", "solved")
 
 

@@ -20,6 +20,7 @@ from evogi.reports.figures import MachineFigure
 from evogi.reports.learning import learning_section
 from evogi.reports.odd_cases import odd_cases_section
 from evogi.reports.page import Page, Section
+from evogi.reports.proof import proof_section
 from evogi.reports.replays import replay_sections
 from evogi.reports.states import Walk
 from evogi.reports.trajectory import trajectory_section
@@ -61,6 +62,7 @@ def run_page(run: Run, lengths: Section | None = None) -> Page:
     walk = attempt(Walk.of, network, sample)
     sections = [
         _findings_section(run),
+        attempt(lambda run: proof_section(run, walk), run),
         attempt(odd_cases_section, configured),
         attempt(_reading_section, run),
         _metrics_section(run),
@@ -104,7 +106,9 @@ def _outcome(run: Run) -> str:
         return f"A search for a machine, of {result.seconds:.1f} s."
     stage = f", with stage {result.stage} of {result.final_stage} passed," if result.final_stage > 1 else ","
     cost = f"{rounded(result.steps)} steps, {counted(result.restarts, 'restart')}"
-    return " ".join([f"{result.outcome}{stage} after {cost} and {result.seconds:.1f} s.", *accuracy_line(result)])
+    evidence = [f"It was {result.evidence}."] if result.evidence else []
+    ending = f"{result.outcome}{stage} after {cost} and {result.seconds:.1f} s."
+    return " ".join([ending, *evidence, *accuracy_line(result)])
 
 
 def _findings_section(run: Run) -> Section | None:

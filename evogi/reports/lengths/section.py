@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import count
-from math import gcd
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from evogi.automata.samplers import Sampler
 from evogi.engine.saved import Run
 from evogi.errors import InputError
 from evogi.registry import Registry
@@ -20,9 +21,9 @@ from evogi.sweeps.saved import Sweep
 
 # What a sweep's report does unasked must take no more than seconds.
 _REACH, _SEEDS, _STRINGS = 4, 10, 10
-_FEWEST_LENGTHS, _MOST_LENGTHS, _SYMBOLS = 24, 120, 20_000_000
-_PERIODS = 2 * 3 * 5
-"""A step that shares no factor with this meets members of a language whose lengths have such a period."""
+_FEWEST_LENGTHS, _MOST_LENGTHS, _SYMBOLS = 12, 60, 20_000_000
+_LONGEST_GAP = 8
+"""So far past a length, a member is looked for."""
 
 logger = logging.getLogger(__name__)
 
@@ -35,18 +36,22 @@ def asked_section(folder: Path, asked: Mapping[str, Any], registry: Registry, is
 
 def usual_section(sweep: Sweep, registry: Registry) -> Section | None:
     """For a sweep's first seeds, up to four times the training's length. Without a language, there is none."""
-    groups = sweep.grid.by_setting(ended(sweep)) if len(sweep.grid) <= _most_runs(sweep) else {}
+    few = len(sweep.grid) <= CURVES_IN_A_PANEL * MOST_PANELS * sweep.grid.seeds
+    groups = sweep.grid.by_setting(ended(sweep)) if few else {}
     runs, longest = [index for group in groups.values() for index in group[:_SEEDS]], 0
+    samplers: dict[str, Sampler] = {}
     for index in runs:
         with suppress(InputError):
             run = Run(sweep.run_folder(index), registry)
-            longest = max(longest, int(strings.seen(run).lengths.max()) if run.task.sampler(run.seed) else 0)
+            if sampler := samplers.get(repr(run.task)) or run.task.sampler(run.seed):
+                samplers[repr(run.task)], longest = sampler, max(longest, int(strings.seen(run).lengths.max()))
     if not (last := _REACH * longest):
         return None
     points = max(_FEWEST_LENGTHS, min(_MOST_LENGTHS, _SYMBOLS // (len(runs) * _STRINGS * last)))
-    step = next(step for step in count(-(-last // points)) if gcd(step, _PERIODS) == 1)
+    spread = np.unique(np.linspace(1, last, points).round().astype(int)).tolist()
     try:
-        options = LengthOptions.parse({"lengths": range(step, last + 1, step), "strings": _STRINGS})
+        lengths = {_with_members(sampler, length) for sampler in samplers.values() for length in spread}
+        options = LengthOptions.parse({"lengths": lengths, "strings": _STRINGS})
         seeds = f"its first {_SEEDS} seeds" if sweep.grid.seeds > _SEEDS else "all its seeds"
         return _section(of_sweep(sweep, runs, options, registry), options, seeds)
     except InputError as error:
@@ -54,8 +59,10 @@ def usual_section(sweep: Sweep, registry: Registry) -> Section | None:
         return None
 
 
-def _most_runs(sweep: Sweep) -> int:
-    return CURVES_IN_A_PANEL * MOST_PANELS * sweep.grid.seeds
+def _with_members(sampler: Sampler, least: int) -> int:
+    """The first length from `least` on that has any, if one is near."""
+    rng = np.random.default_rng(0)
+    return next((length for length in range(least, least + _LONGEST_GAP) if len(sampler(length, 1, rng))), least)
 
 
 def _section(found: LengthAccuracy, options: LengthOptions, seeds: str) -> Section:
