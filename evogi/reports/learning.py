@@ -9,6 +9,7 @@ from evogi.engine.saved import Run
 from evogi.reports.drawing import canvas, colour, logarithmic
 from evogi.reports.figures import Chart
 from evogi.reports.page import Section
+from evogi.store.folder import CONFIG
 from evogi.store.journal import METRICS
 
 _MOST_ROWS = 5000
@@ -47,7 +48,7 @@ def learning_section(run: Run) -> Section | None:
         panel.grid()
         logarithmic(panel.xaxis)
     caption = "The best network so far, in float64. A step is one network reading one symbol."
-    if "inference" in run.options:
+    if (run.folder / CONFIG).is_file() and "inference" in run.options:
         caption = "The best machine's description length in bits. A step is about one DFA reading one symbol."
     caption += " Its loss is that on the stage that it has yet to pass, so it jumps at each new one." if staged else ""
     chart = Chart(figure, ["steps", "loss", "stage"], [(row.steps, row.loss, row.stage) for row in rows])
