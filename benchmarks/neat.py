@@ -47,7 +47,7 @@ def theirs(case, options, peer):
     outcomes = []
     for seed in options.seeds:
         config = configured(case, seed)
-        table = peer.settings(config.architecture.ports.inputs, config.learner.population)
+        table = peer.settings(config.architecture.ports.inputs)
         outcomes.append(peer.solve(config.task, seed, table, options.seconds * options.threads))
     return _scores(*zip(*outcomes, strict=True))
 

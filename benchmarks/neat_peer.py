@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import neat
 import numpy as np
 
+import neat
 from evogi.kernels.trie import trie_of
 
 SCORE_RANGE, ACTIVATIONS_PER_SYMBOL, STEEPNESS = 6.0, 2, 2.5  # Its tanh is tanh(2.5 x).
@@ -19,19 +19,20 @@ PATIENCE, GAIN = 300, 0.05
 
 
 def _mutable(name, mean, spread, rate):
-    values = {"init_mean": mean, "init_stdev": spread, "mutate_rate": rate, "mutate_power": spread / 2}
-    values |= {"replace_rate": rate / 10, "min_value": -30, "max_value": 30}
+    values = {"init_mean": mean, "init_stdev": spread, "mutate_rate": rate, "mutate_power": spread}
+    values |= {"replace_rate": 0.03 * spread, "min_value": -30, "max_value": 30}
     return {f"{name}_{key}": value for key, value in values.items()}
 
 
-def settings(inputs, population):
+def settings(inputs, population=100):
+    """The best of seven that were tried, on other languages than Tomita's."""
     genome = {"num_inputs": inputs, "num_outputs": 1, "num_hidden": 0, "feed_forward": False}
     genome |= {"initial_connection": "full_direct", "enabled_default": True, "enabled_mutate_rate": 0.01}
     genome |= {"conn_add_prob": 0.5, "conn_delete_prob": 0.1, "node_add_prob": 0.1, "node_delete_prob": 0.03}
     genome |= {"compatibility_disjoint_coefficient": 1.0, "compatibility_weight_coefficient": 0.5}
     for name, only in (("activation", "tanh"), ("aggregation", "sum")):
         genome |= {f"{name}_default": only, f"{name}_options": only, f"{name}_mutate_rate": 0}
-    genome |= _mutable("weight", 0, 1, 0.3) | _mutable("bias", 0, 1, 0.3) | _mutable("response", 1, 0, 0)
+    genome |= _mutable("weight", 0, 1, 0.2) | _mutable("bias", 0, 1, 0.2) | _mutable("response", 1, 0, 0)
     return {
         "NEAT": {
             "pop_size": population,
