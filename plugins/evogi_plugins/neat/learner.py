@@ -43,6 +43,7 @@ class Neat(Learner):
     """NEAT: evolve the links and units of a network with its weights, from the least network there is."""
 
     name = "neat"
+    gives_way: ClassVar[bool] = True
     compiled: ClassVar[bool] = True
     reads_whole_sample: ClassVar[bool] = True
     adds_units: ClassVar[bool] = True

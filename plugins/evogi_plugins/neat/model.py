@@ -50,6 +50,7 @@ class Graph(Model):
     """A graph of tanh units, of which the last are the outputs. A weight of zero is no link."""
 
     name = "graph"
+    gives_way: ClassVar[bool] = True
     drifts: ClassVar[bool] = True
 
     hidden: int = Field(12, ge=0, le=256, description="Hidden units. With learner=neat, the most that it may add.")
