@@ -1,7 +1,7 @@
 """learner=neat beside neat-python: how often a run makes no test error, and how many genomes it evaluates a second.
 
-Name the parts to run. Times are CPU seconds of all threads, without compiling. neat-python runs on one core, and is
-given `--seconds` times `--threads` of it.
+Name the parts to run. Times are CPU seconds of all threads; evogi's include its test and its files, but no compiling.
+neat-python runs on one core, and is given `--seconds` times `--threads` of it.
 """
 
 import importlib
@@ -13,6 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
+import evogi
 from evogi.engine.config import resolve
 from evogi.registry import Registry
 from evogi.tables import from_words, nest
@@ -32,15 +33,17 @@ def ours(case, options):
     budget = {"steps": int(options.steps)} if options.steps else {"seconds": options.seconds}
     table = nest({"learner": "neat", "threads": options.threads} | from_words(case.split()))
     list(runs([0], **table, budget={"steps": 1}))  # This compiles.
-    results, times, begun = [], [], time.process_time()
+    results, times, proved, begun = [], [], 0, time.process_time()
     for result in runs(options.seeds, **table, budget=budget):
         results.append(result)
         times.append(time.process_time() - begun)
-        begun += times[-1]
+        proved += case in TOMITA and evogi.verify(result).status == "proved"
+        begun = time.process_time()
     errors = [result.metrics.get("test_errors") for result in results]
     units, _, links = np.median([list(map(int, re.findall(r"\d+", result.description))) for result in results], axis=0)
     steps = statistics.median(result.steps for result in results)
-    return [*_scores([result.solved for result in results], errors, times), f"{steps:.1e}", f"{units:g}, {links:g}"]
+    scores = _scores([result.solved for result in results], errors, times)
+    return [*scores, f"{steps:.1e}", f"{units:g}, {links:g}", str(proved) if case in TOMITA else ""]
 
 
 def theirs(case, options, peer):
@@ -92,7 +95,8 @@ def main() -> None:
     scores = ["Solved", "No test error", "CPU seconds: median, most"]
     for part, cases in (("tomita", TOMITA), ("others", OTHERS)):
         if part in options.parts:
-            show(["evogi", *scores, "Median steps", "Median hidden units, links"], cases, lambda c: ours(c, options))
+            header = ["evogi", *scores, "Median steps", "Median hidden units, links", "Proved"]
+            show(header, cases, lambda case: ours(case, options))
     if "peer" in options.parts:
         show(["neat-python", *scores], TOMITA, lambda case: theirs(case, options, peer))
     if "speed" in options.parts:
