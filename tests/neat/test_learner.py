@@ -21,7 +21,9 @@ from evogi_plugins.neat.wiring import blocks_of
 from neat_reference import graph_loss
 
 STRINGS = ["", "a", "ab", "abb", "ba", "ab", "aabb", "bbb", "aab"]
-RESTLESS = Neat(population=70, add_unit=0.3, add_link=0.5, remove_link=0.05, pressure=0, survival=1, parsimony=0, polish=0)
+RESTLESS = Neat(
+    population=70, add_unit=0.3, add_link=0.5, remove_link=0.05, pressure=0, survival=1, parsimony=0, polish=0
+)
 
 
 def lesson_of(presentation, strings=STRINGS):
