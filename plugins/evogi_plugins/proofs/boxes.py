@@ -21,7 +21,7 @@ from evogi_plugins.proofs.shrinking import least_repeats, shortened
 from evogi_plugins.proofs.trials import Trials
 
 _ARITHMETIC = "in float64, and shown by interval arithmetic whose bounds are rounded outward"
-_OPERATIONS = 1.5e8
+_OPERATIONS = 1e8
 """On intervals: the limit for the boxes, and again for the orbits."""
 _MOST_BOXES, _BOXES_BEFORE_ORBITS = 10_000, 300
 _RADII = [math.inf, *(2 ** (-halvings / 2) for halvings in range(40))]

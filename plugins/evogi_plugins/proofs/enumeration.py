@@ -3,7 +3,7 @@
 from evogi.provers import Argument, Claim, Prover
 from evogi_plugins.proofs.trials import Trials
 
-_SHARE, _LONGEST, _MOST_KEPT = 0.02, 64, 32
+_SHARE, _LONGEST, _MOST_KEPT = 0.05, 64, 32
 
 
 class Enumeration(Prover):

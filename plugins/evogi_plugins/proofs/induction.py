@@ -10,7 +10,8 @@ from evogi.samples.counters import Move
 from evogi_plugins.proofs.hulls import Controls, Hulls
 from evogi_plugins.proofs.product import REJECTED, Configuration, Product
 
-_MOST_REGIONS = 2000
+_RESOURCES_PER_CALL = 5000
+"""About what Python spends on a call of the solver, in the same unit."""
 
 
 class OutOfResources(Exception):
@@ -36,7 +37,7 @@ class Induction:
             for symbol in self._product.alphabet:
                 while witness := self._witness(hulls, controls, symbol):
                     stray = self._product.after(witness, symbol)
-                    if not hulls.add(*stray) or len(hulls.regions) > _MOST_REGIONS:
+                    if not hulls.add(*stray):
                         return False
                     unchecked[stray.controls] = None
                     self._formulas.pop(stray.controls, None)
@@ -45,20 +46,20 @@ class Induction:
     def _witness(self, hulls: Hulls, controls: Controls, symbol: str | None) -> Configuration | None:
         """One in the guess that the symbol leads out of it; or for the end, one that just one of the two accepts."""
         options = self._product.moves(controls, self._before, symbol, self._rectify)
-        faults = []
+        faults, pairs = [], list(zip(self._before, self._after, strict=True))
         for (chosen, ours), (also_chosen, theirs) in itertools.product(*map(self._choices, options)):
             reached = ours.control, theirs.control
             if symbol is None:
                 faults += [z3.And(chosen, also_chosen)] * (reached.count(REJECTED) == 1)
             else:
-                pairs = list(zip(self._before, self._after, strict=True))
                 made = [y == value for y, value in zip(self._after, (*ours.counters, *theirs.counters), strict=True)]
                 outside = z3.Not(z3.substitute(self._formula(hulls, reached), *pairs))
                 faults.append(z3.And(chosen, also_chosen, *made, outside))
         if not faults:
             return None
+        self._resources -= _RESOURCES_PER_CALL
         solver = z3.SimpleSolver(self._context)
-        solver.set(rlimit=self._resources)
+        solver.set(rlimit=max(self._resources, 1))
         solver.add(self._formula(hulls, controls), z3.Or(faults))
         answer = solver.check()
         if answer == z3.unknown or solver.statistics().get_key_value("rlimit count") > self._resources:
@@ -80,7 +81,7 @@ class Induction:
         """As text, since building it term by term in Python takes far longer than solving it."""
         if controls not in self._formulas:
             regions = " ".join(map(_region, hulls.listed(controls)))
-            names = {str(x): x for x in self._before}
+            names = {f"x{i}": x for i, x in enumerate(self._before)}
             text = f"(assert (or false {regions}))"
             self._formulas[controls] = z3.parse_smt2_string(text, decls=names, ctx=self._context)[0]
         return self._formulas[controls]

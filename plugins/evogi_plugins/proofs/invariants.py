@@ -8,10 +8,10 @@ from evogi.samples.counters import CounterAutomaton
 from evogi_plugins.proofs.hulls import Hulls
 from evogi_plugins.proofs.product import Product
 
-_CONFIGURATIONS = 4000
+_CONFIGURATIONS = 2000
 _HORIZONS = (1, 2, 3, 5, 9, 17)
 """Counters are told apart by value up to these, in turn. A test for n = 4 needs one of 5."""
-_RESOURCES = 30_000_000
+_RESOURCES = 2_500_000
 _INSTALL = "A proof for counters needs Z3, from the extra `proofs`: pip install 'evogi[proofs]'."
 
 

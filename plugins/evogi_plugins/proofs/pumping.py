@@ -1,9 +1,11 @@
 """Long strings, made by repeating stretches of short ones as the pumping lemmas do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import cycle, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evogi.kernels.random import generator
 from evogi.provers import Argument, Claim, Prover
@@ -18,16 +20,20 @@ _GROWTH, _RIVALS = 3, 3
 
 
 class _Pump(NamedTuple):
-    pieces: tuple[tuple[int, ...], ...]
-    """Every second one is repeated."""
+    pieces: tuple[bytes, ...]
+    """Of int32 symbols. Every second one is repeated."""
 
     def string(self, repeats: int) -> np.ndarray:
-        parts = (np.tile(np.array(piece, np.int32), repeats if i % 2 else 1) for i, piece in enumerate(self.pieces))
-        return np.concatenate(list(parts))
+        counts = cycle((1, repeats))
+        return np.frombuffer(b"".join(piece * next(counts) for piece in self.pieces), np.int32)
+
+    @classmethod
+    def of(cls, pieces: Iterable[ArrayLike]) -> "_Pump":
+        return cls(tuple(np.asarray(piece, np.int32).tobytes() for piece in pieces))
 
     @property
     def growth(self) -> int:
-        return sum(map(len, self.pieces[1::2]))
+        return len(self.string(1)) - len(self.string(0))
 
 
 class Pumping(Prover):
@@ -91,7 +97,7 @@ def _schedule(longest: int) -> list[int]:
 def _within(pumps: list[_Pump], repeats: int, symbols: int, longest: int) -> Iterator[_Pump]:
     """The leading ones, of which the first may overdraw."""
     for pump in pumps:
-        if symbols > 0 and (length := (repeats - 1) * pump.growth + sum(map(len, pump.pieces))) <= longest:
+        if symbols > 0 and (length := repeats * pump.growth + len(pump.string(0))) <= longest:
             symbols -= length
             yield pump
 
@@ -102,7 +108,7 @@ def _staying_members(trials: Trials, members: list[np.ndarray], rng: np.random.G
     for share in rng.random(min(_DRAWS, trials.allowance // 400) * bool(members)):
         member = members[int(len(members) ** share) - 1]
         cuts = np.sort(rng.integers(len(member) + 1, size=2 * rng.integers(1, _MOST_STRETCHES + 1)))
-        drawn.append(_Pump(tuple(tuple(piece.tolist()) for piece in np.split(member, cuts))))
+        drawn.append(_Pump.of(member[first:past] for first, past in pairwise([0, *cuts, None])))
     # Cuts at random seldom take a whole short member, as aⁿbⁿcⁿdⁿ needs.
     drawn += [_each_run(member) for member in members[:_SEEDS]]
     pumps = [pump for pump in dict.fromkeys(drawn) if pump.growth]
@@ -114,7 +120,7 @@ def _staying_members(trials: Trials, members: list[np.ndarray], rng: np.random.G
 
 def _each_run(member: np.ndarray) -> _Pump:
     runs = np.split(member, np.flatnonzero(np.diff(member)) + 1)
-    return _Pump(tuple(piece for run in runs for piece in ((), tuple(run.tolist()))))
+    return _Pump.of(piece for run in runs for piece in (run[:0], run))
 
 
 def _loops(symbols: int, rng: np.random.Generator) -> Iterator[_Pump]:
@@ -122,7 +128,7 @@ def _loops(symbols: int, rng: np.random.Generator) -> Iterator[_Pump]:
     for number in range(_LOOPS * bool(symbols)):
         most = 1 + (number // 2).bit_length()
         lengths = rng.integers((0, 1, 0), (most, most + 1, most))
-        yield _Pump(tuple(tuple(rng.integers(symbols, size=length).tolist()) for length in lengths))
+        yield _Pump.of(rng.integers(symbols, size=length) for length in lengths)
 
 
 def _near_miss(string: np.ndarray, symbols: int, rng: np.random.Generator) -> np.ndarray:

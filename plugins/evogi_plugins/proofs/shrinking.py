@@ -7,7 +7,7 @@ import numpy as np
 from evogi.provers import Argument, Claim
 from evogi_plugins.proofs.trials import Trials
 
-_SHARE = 0.3
+_SHARE = 0.5
 _CUTS = 16
 """How many stretches of each size are tried."""
 

@@ -10,7 +10,7 @@ from evogi.provers import Argument, Claim
 from evogi.samples import UNLABELLED, Sample
 from evogi.samples.sample import bounds_of
 
-_MULTIPLY_ADDS, _OVERHEAD = 2e9, 100
+_MULTIPLY_ADDS, _OVERHEAD = 8e8, 100
 """For all trials of one prover; and what a symbol costs besides a network's weights, in the same unit."""
 _SLOW_SYMBOL, _SYMBOL_IN_PYTHON = 4000, 40_000
 """Likewise for a machine that is not known to read in linear time, such as a parser; and in unbounded integers."""
