@@ -69,6 +69,7 @@ def test_a_subclass_whose_runs_are_not_linear_has_no_language():
     assert Squares().language(0) is None
 
 
+@pytest.mark.slow
 def test_a_machine_as_counters_accepts_what_it_does_itself(saved):
     rng, strings = np.random.default_rng(0), [s for n in range(8) for s in itertools.product("abc", repeat=n)][::7]
     strings += ["a" * i + "b" * j + "c" * k for i, j, k in itertools.product(range(5), repeat=3)]
@@ -125,7 +126,7 @@ def test_one_that_fails_beyond_every_search_is_unknown(saved):
 
 def test_a_machine_with_counters_is_proved_against_a_task_or_a_network(saved):
     assert evogi.verify(saved(anbn_by_rules()), task="anbn").status == "proved"
-    assert evogi.verify(saved(anbn_by_rules()), saved(anbn())).status == "proved"
+    assert evogi.verify(saved(anbn()), saved(anbn_by_rules())).status == "proved"
     assert evogi.verify(saved(anbn_by_rules(["zero", "negative"])), task="anbn").counterexample == "abb"
     assert evogi.verify(saved(anbn_by_rules()), task="anbncn").counterexample == "ab"
 

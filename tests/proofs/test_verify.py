@@ -135,6 +135,7 @@ def test_bad_input_is_explained(words, message, cli):
     assert (status, message in err) == (2, True), err
 
 
+@pytest.mark.slow
 def test_summaries_and_sweep_tables_say_how_far_a_run_was_tested(cli):
     assert cli("run", "task.depth=6").out.partition("\n")[0].endswith(", tested to length 18")
     assert "tested to length 18" in cli("sweep", "task.depth=6", "seed=0..1", "workers=1").out
