@@ -18,6 +18,7 @@ from evogi.sweeps.rates import Row
 RESULTS, SPARE_RESULTS = "results.csv", "results-new.csv"
 
 _RESULT_COLUMNS = ("steps", "seconds", "stage", "restarts")
+_CLOSING_COLUMNS = ("evidence", "error")
 _SPOOLED_BYTES = 2**22
 
 
@@ -28,27 +29,27 @@ def write_rows(path: Path, keys: Iterable[str], rows: Iterable[Row], deadline: D
     with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES, "w+", encoding="ascii", dir=str(path.parent)) as spool:
         for row in deadline.limit(rows):
             metrics.update(dict.fromkeys(row.result.metrics if row.result else ()))
-            spool.write(json.dumps([_cell(row.error), *map(_cell, _values(row, metrics))]) + "\n")
+            spool.write(json.dumps(list(map(_cell, [*_closing(row).values(), *_values(row, metrics)]))) + "\n")
         header = _header(keys, metrics)
         spool.seek(0)
         with replacing(path) as file:
             text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
             writer = csv.writer(text)
-            writer.writerow(map(_cell, [*header, "error"]))
-            for error, *cells in map(json.loads, deadline.limit(spool)):
-                writer.writerow([*cells, *[""] * (len(header) - len(cells)), error])
+            writer.writerow(map(_cell, [*header, *_CLOSING_COLUMNS]))
+            for evidence, error, *cells in map(json.loads, deadline.limit(spool)):
+                writer.writerow([*cells, *[""] * (len(header) - len(cells)), evidence, error])
             text.detach()
 
 
 def record(row: Row, metrics: Iterable[str]) -> dict[str, Any]:
     """A row by the names of its columns. A varied value stays a number if it is one."""
     point = {key: label(value) if isinstance(value, dict | list) else value for key, value in row.point.items()}
-    return dict(zip_longest(_header(point, metrics), _values(row, metrics))) | point | {"error": row.error}
+    return dict(zip_longest(_header(point, metrics), _values(row, metrics))) | point | _closing(row)
 
 
 def _header(keys: Iterable[str], metrics: Iterable[str]) -> list[str]:
     header = ["run", *keys, "solved", "stop", *_RESULT_COLUMNS]
-    return header + [f"metrics.{name}" if name in (*header, "error") else name for name in metrics]
+    return header + [f"metrics.{name}" if name in (*header, *_CLOSING_COLUMNS) else name for name in metrics]
 
 
 def _values(row: Row, metrics: Iterable[str]) -> list[Any]:
@@ -58,6 +59,10 @@ def _values(row: Row, metrics: Iterable[str]) -> list[Any]:
     else:
         outcome = [None, "pending"] if row.error is None else [False, "failed"]
     return [row.folder.name, *map(label, row.point.values()), *outcome]
+
+
+def _closing(row: Row) -> dict[str, str | None]:
+    return dict(zip(_CLOSING_COLUMNS, (row.result and row.result.evidence, row.error), strict=True))
 
 
 def _cell(value: Any) -> str:

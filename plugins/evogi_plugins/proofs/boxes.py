@@ -26,6 +26,8 @@ _OPERATIONS = 1e8
 _MOST_BOXES, _BOXES_BEFORE_ORBITS = 10_000, 300
 _RADII = [math.inf, *(2 ** (-halvings / 2) for halvings in range(40))]
 _MOST_DRIFTS = 16
+_EXTREME = 1e-6
+"""Nearer to 0 or 1 than this, the rounding of an output could outweigh the least margin of its score."""
 _STEPS_PER_INTERVAL_STEP = 10
 
 
@@ -40,8 +42,9 @@ class Boxes(Prover):
         network = claim.machine
         if not isinstance(network, Network) or network.architecture.unbounded:
             return False
-        whole = network.model.python() is None  # Otherwise its cell is not all that it computes.
-        return whole and network.presentation.judges_by_threshold and isinstance(claim.reference.regular(), Dfa)
+        whole, way = network.model.python() is None, network.presentation  # Else its cell is not all that it computes.
+        plain = way.judges_by_threshold and _EXTREME < way.decision_threshold < 1 - _EXTREME
+        return whole and plain and isinstance(claim.reference.regular(), Dfa)
 
     def argue(self, claim: Claim, seed: int) -> Argument:
         network, dfa = cast(Network, claim.machine), cast(Dfa, claim.reference.regular())
