@@ -80,6 +80,9 @@ def _draw(panel: Axes, boxes: list[_Box], states: np.ndarray, pair: tuple[int, i
     colours = [colour(box.state) for box in boxes]
     panel.add_collection(PolyCollection(corners, facecolors=colours, alpha=0.2))
     panel.add_collection(PolyCollection(corners, facecolors="none", edgecolors=colours, linewidths=1.4, zorder=3))
+    # A box that holds one state has no width, and would not show.
+    centres = np.mean(corners, axis=1)
+    panel.scatter(centres[:, 0], centres[:, 1], s=22, marker="s", facecolors="none", edgecolors=colours)
     dots = np.unique(states[:, pair].round(3), axis=0)
     panel.scatter(dots[:, 0], dots[:, 1], s=3, color=INK, linewidths=0)
     panel.set(xlabel=f"unit {x + 1}", ylabel=f"unit {y + 1}")

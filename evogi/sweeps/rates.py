@@ -141,16 +141,15 @@ def table(rates: Sequence[Rate], metrics: Sequence[str] = ()) -> list[list[str]]
     """A header, and a row of text for each setting. Medians of `metrics` come last."""
     tested = any(each.test_accuracy is not None for each in rates)
     chance, failures = any(each.at_chance for each in rates), any(each.failed for each in rates)
-    header = [*rates[0].setting, "solved", "rate", "95% interval", "median steps", "median seconds"]
+    header = [*rates[0].setting, "solved", "rate", "95% interval", "median steps", "median seconds", "evidence"]
     header += ["test accuracy", "baseline"] * tested + ["solved at chance"] * chance + ["failed"] * failures
-    header.append("evidence")
     rows = [header + [name.replace("_", " ") for name in metrics]]
     for each in rates:
         share = [f"{each.solved / each.runs:.0%}", "{:.0%}-{:.0%}".format(*each.interval)] if each.runs else ["-", "-"]
         row = [*map(label, each.setting.values()), f"{each.solved}/{each.runs}", *share]
-        row += [rounded(each.steps), rounded(each.seconds)]
+        row += [rounded(each.steps), rounded(each.seconds), each.evidence]
         row += [_percentage(each.test_accuracy), _percentage(each.baseline)] * tested
-        row += [str(each.at_chance)] * chance + [str(each.failed)] * failures + [each.evidence]
+        row += [str(each.at_chance)] * chance + [str(each.failed)] * failures
         rows.append(row + [rounded(each.metrics.get(name), digits=4) for name in metrics])
     return rows
 

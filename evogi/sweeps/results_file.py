@@ -62,7 +62,7 @@ def _values(row: Row, metrics: Iterable[str]) -> list[Any]:
 
 
 def _closing(row: Row) -> dict[str, str | None]:
-    return dict(zip(_CLOSING_COLUMNS, (row.result and row.result.evidence, row.error), strict=True))
+    return {"evidence": row.result.evidence if row.result else None, "error": row.error}
 
 
 def _cell(value: Any) -> str:
