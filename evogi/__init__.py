@@ -18,6 +18,7 @@ _HOMES = {
     "evogi.tasks": ("Task",),
     "evogi.models": ("Model",),
     "evogi.learners": ("Learner", "AskTell", "Turn"),
+    "evogi.learners.losses": ("Loss",),
     "evogi.extractors": ("Extractor",),
     "evogi.inference": ("Inference",),
     "evogi.machines": ("Machine",),
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from evogi.learners import AskTell as AskTell
     from evogi.learners import Learner as Learner
     from evogi.learners import Turn as Turn
+    from evogi.learners.losses import Loss as Loss
     from evogi.machines import Machine as Machine
     from evogi.methods import Finding as Finding
     from evogi.methods import Method as Method

@@ -10,9 +10,9 @@ from pydantic import Field
 from evogi.budget import Budget as Budget
 from evogi.extractors import Extractor
 from evogi.inference import Inference
-from evogi.kernels.losses import LossName
 from evogi.kernels.threads import usable_cores
 from evogi.learners import Learner
+from evogi.learners.losses import Loss
 from evogi.models import Model
 from evogi.models.architecture import Architecture
 from evogi.options import Options
@@ -30,7 +30,9 @@ class Checkpointing(Options):
 class Settings(Options):
     seed: int = Field(0, ge=0, le=2**63 - 1, description="Decides every random draw.")
     threads: int = Field(default_factory=usable_cores, ge=1, le=1024, description="Default: one for each core.")
-    loss: LossName = Field("margin", description="What a scored step costs. The default depends on the other parts.")
+    loss: str = Field(
+        "margin", description="What training lowers: see `evogi list losses`. The other parts choose one."
+    )
     proof: bool = Field(False, description="Train until the network is proved equal to the DFA extracted from it.")
     init: str | None = Field(None, min_length=1, description="A run folder or model.json to start from.")
     out: str | None = Field(None, min_length=1, description="The run folder. Default: a new one under runs/.")
@@ -45,6 +47,7 @@ class Config:
     alphabet: tuple[str, ...]
     model: Model
     learner: Learner
+    loss: Loss
     extractor: Extractor | None
     inference: Inference | None
     """If there is one, the run looks for the machine behind a sample, and networks are one of its means."""
@@ -64,10 +67,13 @@ class Config:
         return Architecture(self.model, self.task.shown, self.alphabet)
 
     def problem(self) -> Problem:
-        return Problem(self.task, self.architecture, self.settings.loss, self.settings.seed, self.settings.threads)
+        return Problem(self.task, self.architecture, self.loss, self.settings.seed, self.settings.threads)
 
     def table(self) -> dict[str, Any]:
         """The content of config.toml."""
         settings = {key: value for key, value in self.settings.table().items() if key != "out" and value is not False}
-        parts = {key: {"name": part.name, **part.table()} for key in PARTS if (part := getattr(self, key))}
+        parts: dict[str, Any] = {
+            key: {"name": part.name, **part.table()} for key in PARTS if (part := getattr(self, key))
+        }
+        parts["loss"] = self.loss.saved()
         return {"format": CONFIG_FORMAT, **settings, **parts, **{key: getattr(self, key).table() for key in GROUPS}}

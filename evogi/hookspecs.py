@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from evogi.extractors import Extractor
     from evogi.inference import Inference
     from evogi.learners import Learner
+    from evogi.learners.losses import Loss
     from evogi.machines import Machine
     from evogi.methods import Method
     from evogi.models import Model
@@ -36,6 +37,11 @@ def evogi_models() -> "Iterable[type[Model]]":
 @hookspec
 def evogi_learners() -> "Iterable[type[Learner]]":
     """Return the learner classes that this plugin adds."""
+
+
+@hookspec
+def evogi_losses() -> "Iterable[type[Loss]]":
+    """Return the loss classes that this plugin adds."""
 
 
 @hookspec

@@ -11,8 +11,8 @@ import numpy as np
 from evogi.automata.dfa import Dfa
 from evogi.extractors import Extractor
 from evogi.inference import Inference, Work
-from evogi.kernels.losses import LossName
 from evogi.learners import Learner
+from evogi.learners.losses import Loss
 from evogi.machines import Machine
 from evogi.models import Model, Network
 from evogi.samples.presentation import Presentation
@@ -57,7 +57,7 @@ class NetworkParts(NamedTuple):
     model: Model
     learner: Learner
     extractor: Extractor | None
-    loss: LossName
+    loss: Loss
     seed: int
     """The run's, for draws that are to be the same in every round."""
     weights: np.ndarray | None

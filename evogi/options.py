@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from evogi.errors import InputError, suggestion
-from evogi.traits import LearnerTraits, ModelTraits, PresentationTraits
+from evogi.traits import LearnerTraits, LossTraits, ModelTraits, PresentationTraits
 
 Table: TypeAlias = Mapping[str, Any]
 """Options as TOML would give them: values and nested tables."""
@@ -94,6 +94,8 @@ class Choice:
     """Their names, or None for a part that is not yet chosen. Decide by the traits: a stranger's has another name."""
     model_traits: type[ModelTraits] = ModelTraits
     learner_traits: type[LearnerTraits] = LearnerTraits
+    loss_traits: type[LossTraits] = LossTraits
+    """Settled last, and so known to `Task.adapted` alone."""
 
 
 class Plugin(Options):

@@ -21,6 +21,7 @@ from evogi.errors import EvogiError, InputError, suggestion
 from evogi.extractors import Extractor
 from evogi.inference import Inference
 from evogi.learners import Learner
+from evogi.learners.losses import Loss
 from evogi.machines import Machine
 from evogi.methods import Method
 from evogi.models import Model
@@ -28,7 +29,7 @@ from evogi.options import Plugin
 from evogi.provers import Prover
 from evogi.tasks import Task
 
-KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Extractor, Inference)
+KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Loss, Extractor, Inference)
 """The parts of a run, which have options."""
 WORDS: dict[Any, str] = {**{kind: kind.kind for kind in KINDS}, Method: "method", Machine: "machine", Prover: "prover"}
 """All that plugins can add, each through the hook of this word."""
@@ -142,7 +143,7 @@ class Registry:
                 self._classes[kind][_name(kind, member)], self.origins[member] = member, origin
 
     def _offered(self, plugin: object, kind: type) -> list[Any]:
-        hooks = getattr(self._manager.hook, f"evogi_{WORDS[kind]}s").get_hookimpls()
+        hooks = getattr(self._manager.hook, f"evogi_{plural(kind)}").get_hookimpls()
         return [member for hook in hooks if hook.plugin is plugin for member in hook.function()]
 
     def _fault(self, kind: type, member: Any) -> str | None:
@@ -160,6 +161,10 @@ class Registry:
         logger.warning("Ignoring the broken plugin %s: %s: %s", origin, type(error).__name__, error)
         if plugin is not None and self._manager.is_registered(plugin):
             self._manager.unregister(plugin)
+
+
+def plural(kind: type) -> str:
+    return WORDS[kind] + ("es" if WORDS[kind].endswith("s") else "s")
 
 
 def is_part(value: object) -> bool:

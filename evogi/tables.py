@@ -7,7 +7,7 @@ from typing import Any
 
 from evogi.errors import InputError
 
-PARTS = ("task", "model", "learner", "extractor", "inference")
+PARTS = ("task", "model", "learner", "loss", "extractor", "inference")
 
 
 def from_words(words: Iterable[str]) -> dict[str, str]:

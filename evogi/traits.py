@@ -40,6 +40,15 @@ class LearnerTraits:
     """It moves weights by whole numbers."""
     adds_units: ClassVar[bool] = False
     """It grows the network, whose size is then only a limit."""
+    takes_any_loss: ClassVar[bool] = True
+    """False if it follows an error that is built into it, and so would ignore a plugin's loss."""
+    takes_penalties: ClassVar[bool] = True
+    """False if it would ignore a loss's penalties on the weights."""
+
+
+class LossTraits:
+    insists: ClassVar[bool] = False
+    """It drives outputs on towards 0 and 1, so a task may ask that they come very near."""
 
 
 class PresentationTraits:

@@ -1,4 +1,4 @@
-"""The core's own model, learners, machines and methods, which register as any plugin's do."""
+"""The core's own model, learners, losses, machines and methods, which register as any plugin's do."""
 
 from evogi.automata.dfa import Dfa
 from evogi.automata.grammar import Grammar
@@ -10,6 +10,7 @@ from evogi.learners import Learner
 from evogi.learners.anneal import Anneal
 from evogi.learners.hillclimb import HillClimb
 from evogi.learners.juggle import Juggle
+from evogi.learners.losses import USUAL_LOSSES, Loss
 from evogi.machines import Machine
 from evogi.methods import Method
 from evogi.models import Model, Network
@@ -31,6 +32,11 @@ def evogi_models() -> list[type[Model]]:
 @hookimpl
 def evogi_learners() -> list[type[Learner]]:
     return [HillClimb, Anneal, Juggle]
+
+
+@hookimpl
+def evogi_losses() -> list[type[Loss]]:
+    return list(USUAL_LOSSES.values())
 
 
 @hookimpl

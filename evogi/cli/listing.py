@@ -20,14 +20,14 @@ Name = Annotated[str | None, typer.Argument(help="A plugin, or a heading such as
 def show(name: Name = None, plugins: Plugins = None) -> None:
     """Show the tasks, models, learners and other plugins, or the options and defaults of one."""
     from evogi.config import GROUPS, Settings
-    from evogi.registry import KINDS, WORDS, Registry
+    from evogi.registry import KINDS, WORDS, Registry, plural
     from evogi.store.recipes import recipes
 
     registry = Registry(plugins or [])
     everything = [(kind, *named) for kind in WORDS for named in registry.all(kind).items()]
     sections = {
-        f"{word}s": [(name, _help(member).partition("\n")[0]) for name, member in registry.all(kind).items()]
-        for kind, word in WORDS.items()
+        plural(kind): [(name, _help(member).partition("\n")[0]) for name, member in registry.all(kind).items()]
+        for kind in WORDS
     }
     sections["recipes"] = [
         (stem, path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")) for stem, path in recipes().items()
@@ -41,7 +41,11 @@ def show(name: Name = None, plugins: Plugins = None) -> None:
             _plugin_block(member) if kind in KINDS else f"{WORDS[kind]} {wanted}\n{_help(member)}"
             for kind, member in named
         ]
-    elif titles := [title for title in sections if not wanted or wanted in (title, title.removesuffix("s"))]:
+    elif titles := [
+        title
+        for title in sections
+        if not wanted or wanted in (title, title.removesuffix("s"), title.removesuffix("es"))
+    ]:
         blocks = [f"{title}\n{_table(sections[title])}" for title in titles]
         blocks += [] if wanted else ["For the options of one: evogi list NAME"]
     else:

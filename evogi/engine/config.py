@@ -1,6 +1,6 @@
 """From the user's options to a `Config`, in one pass: the task, then the model, then the learner, then the rest.
 
-What the user gives wins, and after it what the inference asks for. A part that is still unnamed, and the loss, are
+What the user gives wins, and after it what the inference asks for. A part that is still unnamed is
 chosen by the model, else the learner, else the task, since a part knows best what it works with. Every other option
 comes from the task, else the model, else the learner, since the task knows best how hard it is.
 """
@@ -12,12 +12,13 @@ from typing import Any
 
 from evogi.config import CONFIG_FORMAT, GROUPS, Budget, Checkpointing, Config, Settings
 from evogi.engine.certifying import extractor_for_proof
-from evogi.engine.pairing import build, check_inferable, check_partner, fitted
+from evogi.engine.pairing import build, check_inferable, check_loss, check_partner, fitted
 from evogi.engine.precedence import GIVEN, Source, first_choice, merged
 from evogi.errors import InputError, suggestion
 from evogi.extractors import Extractor
 from evogi.inference import Inference
 from evogi.learners import Learner
+from evogi.learners.losses import Loss
 from evogi.models import Model
 from evogi.options import Choice, Table
 from evogi.registry import KINDS, Registry
@@ -27,7 +28,9 @@ from evogi.tasks import Task
 
 AlphabetOf = Callable[[Task, int], tuple[str, ...]]
 
-_FALLBACKS = Source("default", nest({"task": "anbncn", "model": "srn", "learner": "hillclimb", "budget.seconds": 60}))
+_FALLBACKS = Source(
+    "default", nest({"task": "anbncn", "model": "srn", "learner": "hillclimb", "loss": "margin", "budget.seconds": 60})
+)
 
 
 def task_alphabet(task: Task, seed: int) -> tuple[str, ...]:
@@ -62,8 +65,9 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     defaults = suggested.settling("extractor").settling("loss")
 
     options, origins = defaults.options()
-    settings = Settings.parse(_settings(options))
-    if adapted := {} if inference else dict(task.adapted(defaults.choice, settings.loss)):
+    loss = build(Loss, options["loss"], registry)
+    settings = Settings.parse(_settings(options) | {"loss": loss.name})
+    if adapted := {} if inference else dict(task.adapted(replace(defaults.choice, loss_traits=type(loss)), loss.name)):
         framing.insert(0, Source(f"task={task.name}, to suit the other parts", {"task": adapted}))
     task_options, task_origins = merged([*stated, *framing], registry)
     config = Config(
@@ -71,6 +75,7 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
         alphabet=alphabet,
         model=build(Model, options["model"], registry),
         learner=build(Learner, options["learner"], registry),
+        loss=loss,
         extractor=build(Extractor, options["extractor"], registry) if "extractor" in options else None,
         inference=inference,
         settings=settings,
@@ -80,6 +85,7 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     )
     if trains:
         check_partner(Learner, config.learner, config.architecture, registry)
+        check_loss(loss, config.learner)
     if settings.proof:
         config = replace(config, extractor=extractor_for_proof(config, registry))
     if trains and config.extractor:
@@ -120,7 +126,7 @@ class _Defaults:
         return replace(self, settled=(*self.settled, source))
 
     def settling(self, key: str) -> "_Defaults":
-        """With a part, or the loss, chosen."""
+        """With a part chosen."""
         if first_choice(self.settled, key):
             return self
         of_task, of_parts = self._suggestions
@@ -178,4 +184,4 @@ def _checked(table: Table, registry: Registry) -> dict[str, Any]:
 
 
 def _settings(table: Table) -> dict[str, Any]:
-    return {key: table[key] for key in Settings.model_fields if key in table}
+    return {key: table[key] for key in Settings.model_fields if key in table and key not in PARTS}

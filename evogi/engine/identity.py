@@ -10,7 +10,7 @@ from evogi.tasks import FILE_OPTIONS
 
 def identity_of(config: Config, first_stage: Tape) -> dict[str, object]:
     free = (*FILE_OPTIONS, *PRIOR_OPTIONS)  # A file may move, as it does on a cluster.
-    identity: dict[str, object] = {"seed": config.settings.seed, "loss": config.settings.loss}
+    identity: dict[str, object] = {"seed": config.settings.seed, "loss": config.loss.saved()}
     if config.settings.proof and config.extractor:  # The extractor then steers the search too.
         identity["proof"] = [config.extractor.name, config.extractor.table()]
     for part in filter(None, (config.task, config.model, config.learner, config.inference)):

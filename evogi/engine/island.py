@@ -148,7 +148,7 @@ class Island:
         self.tally.steps += lesson.tape.steps
         if not np.isfinite(network.flat).all():
             return Verdict(False, math.inf)
-        loss = lesson.loss_of(response) + self.learner.penalty(lesson, network.flat)
+        loss = lesson.loss_of(response) + lesson.penalty(network.flat) + self.learner.penalty(lesson, network.flat)
         passed, final = self.problem.task.passed(network, response, self.problem.seed), self.problem.stages[-1]
         way = network.presentation
         faultless = bool(self.certifier) and way.classifies and way.fits(response, Criterion(tolerance=0.5))

@@ -7,6 +7,7 @@ from evogi.errors import InputError
 from evogi.extractors import Extractor
 from evogi.inference import Inference
 from evogi.learners import Learner
+from evogi.learners.losses import Loss
 from evogi.models import Model
 from evogi.models.architecture import Architecture
 from evogi.options import Choice, Plugin, Table
@@ -51,6 +52,15 @@ def check_partner(kind: type[Partner], part: Partner, architecture: Architecture
         raise InputError(
             f"{kind.kind}={part.name} cannot be used with model={architecture.model.name}: {reason}. {able}"
         )
+
+
+def check_loss(loss: Loss, learner: Learner) -> None:
+    """Refuse what the learner would ignore."""
+    parts = f"learner={learner.name} cannot be used with loss={loss.name}"
+    if not (learner.takes_any_loss or loss.by_hand("linear")):
+        raise InputError(f"{parts}: the error that it follows is built into it. Choose another learner.")
+    if loss.penalises and not learner.takes_penalties:
+        raise InputError(f"{parts}: it would ignore the penalty on the weights. Choose another learner.")
 
 
 def check_inferable(inference: Inference, task: Task, choice: Choice) -> None:

@@ -20,12 +20,10 @@ class Source(NamedTuple):
 
 
 def first_choice(sources: Iterable[Source], key: str) -> Source | None:
-    """The first source to name a part or to set a plain option, with nothing else in its table."""
+    """The first source to name a part, with nothing else in its table."""
     for origin, table in sources:
-        if key in PARTS and "name" in table.get(key, {}):
+        if "name" in table.get(key, {}):
             return Source(origin, {key: {"name": table[key]["name"]}})
-        if key not in PARTS and key in table:
-            return Source(origin, {key: table[key]})
     return None
 
 

@@ -75,7 +75,8 @@ class Run:
     @cached_property
     def options(self) -> dict[str, Any]:
         """The content of config.toml."""
-        return nest(read_config(self.folder))
+        saved = read_config(self.folder)
+        return nest(saved) | {key: saved[key] for key in ["loss"] if key in saved}  # Without options, it is its name.
 
     @cached_property
     def task(self) -> Task:

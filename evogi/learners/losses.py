@@ -3,7 +3,7 @@
 import functools
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
@@ -11,11 +11,12 @@ from evogi.kernels import Number, View, inline, log, losses
 from evogi.kernels.losses import Grade, LossName, Penalty, Squashing
 from evogi.options import Plugin
 from evogi.samples.response import Link
+from evogi.traits import LossTraits
 
 Cost = Callable[[View, int], Number]
 
 
-class Loss(Plugin):
+class Loss(LossTraits, Plugin):
     """What training lowers: the mean cost of the scored steps, plus penalties on the weights. Supply `cost`."""
 
     kind: ClassVar[str] = "loss"
@@ -41,6 +42,17 @@ class Loss(Plugin):
     def penalty(self) -> Penalty | None:
         """Likewise `(weights, steps)`, of the flat weights and the number of scored steps. It is added once."""
         return None
+
+    @property
+    def penalises(self) -> bool:
+        return bool(self.l2 or self.l1 or self.mdl or self.penalty())
+
+    def saved(self) -> str | dict[str, Any]:
+        """As config.toml has it: its name alone, where that says all."""
+        plain = type(self).model_fields.keys() == Loss.model_fields.keys() and not self.model_dump(
+            exclude_defaults=True
+        )
+        return self.name if plain else {"name": self.name, **self.table()}
 
     def link(self, squashing: Squashing) -> Link:
         """How the network's scores become outputs."""
@@ -129,6 +141,7 @@ class CrossEntropy(_Usual):
     """Minus the logarithm of the target's share in a softmax of the scores."""
 
     name = formula = "cross-entropy"
+    insists: ClassVar[bool] = True
 
 
 class Margin(_Usual):

@@ -53,7 +53,8 @@ def run_page(run: Run, lengths: Section | None = None) -> Page:
             return None
 
     configured = run if (run.folder / CONFIG).is_file() else None
-    names = {part: str(run.options[part].get("name")) for part in PARTS if configured and part in run.options}
+    named = [part for part in PARTS if configured and part in run.options and part != "loss"]
+    names = {part: str(run.options[part].get("name")) for part in named}
     outcome, automaton = _outcome(run), attempt(lambda: run.automaton)
     network = attempt(lambda: run.network) if run.has_network else None
     winner = attempt(lambda: None if run.machine is automaton or run.machine is network else run.machine)

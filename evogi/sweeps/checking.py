@@ -67,7 +67,7 @@ def _kernels(config: Config) -> Hashable:
     parts = [part for part in (config.model, config.learner, config.extractor, config.inference) if part]
     choices = tuple((part.name, *(repr(getattr(part, key)) for key in _choices(type(part)))) for part in parts)
     ranks = tuple((name, len(shape)) for name, shape in config.architecture.shapes.items()) if config.trains else ()
-    return config.task.name, config.task.shown.kind, config.settings.loss, choices, ranks
+    return config.task.name, config.task.shown.kind, str(config.loss.saved()), choices, ranks
 
 
 @functools.cache

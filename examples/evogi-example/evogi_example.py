@@ -1,7 +1,7 @@
-"""A task, a learner, a model, a kind of machine and a method for evogi. docs/plugins.md walks through them."""
+"""A task, a learner, a model, a loss, a kind of machine and a method for evogi. docs/plugins.md walks through them."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Self
@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 import evogi
-from evogi.kernels import Cell, Net, View, sigmoid, tanh, weigh
+from evogi.kernels import Cell, Net, Number, View, exp, log, maximum, sigmoid, tanh, weigh
 from evogi.learners import Lesson, State
 from evogi.machines.drawing import escaped
 from evogi.methods import Attempt
@@ -100,6 +100,27 @@ class Leaky(evogi.Model):
         return Cell(step, output)
 
 
+class Focal(evogi.Loss):
+    """The cross-entropy, but less for a step that is nearly right (Lin et al., 2017)."""
+
+    name = "focal"
+    focus: float = Field(1.0, ge=0, le=10, description="The power of the target's missing probability.")
+
+    def cost(self) -> Callable[[View, int], Number]:
+        focus = self.focus
+
+        def focal(scores: View, target: int) -> Number:
+            top, total = scores[0], 0.0
+            for k in range(1, len(scores)):
+                top = maximum(top, scores[k])
+            for k in range(len(scores)):
+                total += exp(scores[k] - top)
+            surprise = log(total) + top - scores[target]
+            return exp(focus * log(1.000001 - exp(-surprise))) * surprise
+
+        return focal
+
+
 @dataclass(frozen=True)
 class Balance(evogi.Machine):
     """Each symbol adds 1, 0 or -1 to a sum, and a string is accepted if that ends at zero."""
@@ -186,3 +207,8 @@ def evogi_learners() -> list[type[evogi.Learner]]:
 @evogi.hookimpl
 def evogi_models() -> list[type[evogi.Model]]:
     return [Leaky]
+
+
+@evogi.hookimpl
+def evogi_losses() -> list[type[evogi.Loss]]:
+    return [Focal]

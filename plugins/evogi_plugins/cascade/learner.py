@@ -34,6 +34,8 @@ class Cascade(Learner):
 
     name = "cascade"
     compiled: ClassVar[bool] = True
+    takes_any_loss: ClassVar[bool] = False
+    takes_penalties: ClassVar[bool] = False
     adds_units: ClassVar[bool] = True
 
     islands: int = Field(2, ge=1, le=1024, description=ISLANDS)

@@ -34,6 +34,7 @@ class Mdl(Learner):
 
     name = "mdl"
     compiled: ClassVar[bool] = True
+    takes_penalties: ClassVar[bool] = False
     polishes: ClassVar[bool] = True
     searches_integers: ClassVar[bool] = True
 

@@ -26,6 +26,8 @@ class Schedule(NamedTuple):
     """Summed over the steps of the tape that have this node and this target."""
     low: float
     high: float
+    scored: int
+    """How many steps of the tape are."""
 
 
 def schedule_of(tape: Tape) -> Schedule:
@@ -39,7 +41,7 @@ def schedule_of(tape: Tape) -> Schedule:
     shares = np.bincount(which, np.repeat(tape.shares, np.diff(tape.bounds))[scored]).astype(np.float64)
     bounds = np.searchsorted(pairs // kinds, np.arange(len(order) + 1))
     walk = trie.symbols[order], levels[trie.parents[order]], levels[order]
-    return Schedule(*walk, bounds, pairs % kinds, shares, tape.low, tape.high)
+    return Schedule(*walk, bounds, pairs % kinds, shares, tape.low, tape.high, max(1, len(which)))
 
 
 @kernel

@@ -35,13 +35,15 @@ class Workspace(NamedTuple):
     scores: np.ndarray
     results: np.ndarray
     """A tile: the loss, and the mistakes."""
+    flat: np.ndarray
+    """A tile: the matrix in the order of the model's weights, for a penalty."""
 
 
 def workspace_for(layout: Layout, schedule: Schedule) -> Workspace:
     units, columns = matrix_shape(layout)
     lists = np.zeros((units, columns), np.bool_), np.zeros((units, units), np.int64), np.zeros((units, 2), np.int64)
     states = tile(int(schedule.levels.max()) + 1, units)
-    return Workspace(tile(units, columns), *lists, states, tile(layout.outputs), tile(2))
+    return Workspace(tile(units, columns), *lists, states, tile(layout.outputs), tile(2), tile(units * columns))
 
 
 @leaf
@@ -87,9 +89,20 @@ def _update(space: Workspace, layout: Layout, unit: int, x: int, old: View, new:
     new[unit] = tanh(total)
 
 
+@inline
+def _flattened(space: Workspace, layout: Layout) -> View:
+    matrix, flat, place = view(space.matrix), view(space.flat), 0
+    edges = (0, bias_column(layout), start_column(layout), unit_column(layout, 0), matrix.shape[1])
+    for block in range(len(edges) - 1):
+        for unit in range(len(matrix)):
+            for column in range(edges[block], edges[block + 1]):
+                flat[place], place = matrix[unit, column], place + 1
+    return flat
+
+
 @functools.cache
 def scorer(loss: Loss) -> Callable[..., None]:
-    cost, lead = loss.cost, loss.lead
+    cost, lead, penalty = loss.cost, loss.lead, loss.penalty
 
     @inline
     def walk(space: Workspace, layout: Layout, hidden: int, schedule: Schedule) -> tuple[Number, Number]:
@@ -116,6 +129,8 @@ def scorer(loss: Loss) -> Callable[..., None]:
         for first in range(rows[0], rows[1], LANES):
             count = min(LANES, rows[1] - first)
             total, mistakes = walk(space, layout, _pack(genomes, first, count, layout, space), schedule)
+            if penalty is not None:
+                total += penalty(_flattened(space, layout), schedule.scored)
             view(space.results)[0], view(space.results)[1] = rank_last_if_broken(total), mistakes
             for lane in range(count):
                 member = genomes.members[first + lane]

@@ -127,6 +127,8 @@ class Sun(Learner):
 
     name = "sun"
     compiled: ClassVar[bool] = True
+    takes_any_loss: ClassVar[bool] = False
+    takes_penalties: ClassVar[bool] = False
 
     islands: int = Field(2, ge=1, le=1024, description=ISLANDS)
     patience: int = Field(25, ge=0, le=10**12, description=PATIENCE)

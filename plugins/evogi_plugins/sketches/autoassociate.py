@@ -95,6 +95,8 @@ class Autoassociate(Learner):
 
     name = "autoassociate"
     compiled: ClassVar[bool] = True
+    takes_any_loss: ClassVar[bool] = False
+    takes_penalties: ClassVar[bool] = False
 
     patience: int = Field(5000, ge=0, le=10**12, description=PATIENCE)
     rate: float = Field(0.05, gt=0, le=10, description="The learning rate.")

@@ -54,6 +54,8 @@ class Perceptron(Learner):
 
     name = "perceptron"
     compiled: ClassVar[bool] = True
+    takes_any_loss: ClassVar[bool] = False
+    takes_penalties: ClassVar[bool] = False
 
     patience: int = Field(200, ge=0, le=10**12, description=PATIENCE)
     restarts: bool = Field(False, description="Start afresh on giving up. Without this, the run ends as stalled.")

@@ -152,7 +152,7 @@ class Regular(Growing):
             return {}
         # Only the cross-entropy drives outputs on towards 0 and 1. The margin loss is content with 0.73.
         reachable = min(0.5, max(0.3, 1.1 - self.accept, 0.1 + self.reject))
-        options = {"tolerance": self.sure_within if loss == "cross-entropy" else reachable, "probes": 2000}
+        options = {"tolerance": self.sure_within if choice.loss_traits.insists else reachable, "probes": 2000}
         return options | (_WORKING_SET if self.incremental or choice.learner_traits.reads_whole_sample else {})
 
     def defaults(self, choice: Choice) -> Table:
