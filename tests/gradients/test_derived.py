@@ -80,6 +80,14 @@ def shared_weights(net, state, x, new):
             new[i] += signal(x, c) * net.u[i, c] * net.u[0, 1] * state[i] + net.b[0] + net.b[0]
 
 
+def distances(net, state, x, new):
+    for i in range(len(new)):
+        total = 0.0
+        for j in range(len(state)):
+            total += (net.w[i, j] - state[j]) * (net.w[i, j] - state[j])
+        new[i] = exp(-total) * (net.b[i] - 0.5 * net.u[i, x]) + net.w[i, i]
+
+
 @kernel
 def run_step(code, x, weights, d_weights, rows, memory):
     state, d_state, new, d_new = view(rows)[0], view(rows)[1], view(rows)[2], view(rows)[3]
@@ -101,7 +109,9 @@ def stepped(step, numbers, x):
 
 
 @pytest.mark.parametrize("exact", [True, False], ids=["float64", "lanes"])
-@pytest.mark.parametrize("step", [elementary, choosing, branch_not_taken, softmax_in_scratch, by_input, shared_weights])
+@pytest.mark.parametrize(
+    "step", [elementary, choosing, branch_not_taken, softmax_in_scratch, by_input, shared_weights, distances]
+)
 def test_a_program_is_the_derivative_of_its_step(step, exact):
     code, memory = linked({STEP: programs_of(Form(step, ("net", "state", "x", ">new")), LAYOUT)}, 0)
     for seed in range(12):

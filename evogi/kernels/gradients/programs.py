@@ -23,11 +23,11 @@ WEIGHTS, D_WEIGHTS, STATE, D_STATE, NEW, D_NEW, MEMORY = range(7)
 OPERATORS = (
     *("end", "load", "store", "add", "mul", "dot", "accumulate", "scatter", "constant", "share"),
     *("tanh_slope", "sigmoid_slope", "divide", "maximum", "minimum", "lt", "le", "eq", "select"),
-    *("tanh", "sigmoid", "exp", "log", "sqrt", "sin", "cos", "abs"),
+    *("tanh", "sigmoid", "exp", "log", "sqrt", "sin", "cos", "abs", "copy"),
 )
 _END, _LOAD, _STORE, _ADD, _MUL, _DOT, _ACCUMULATE, _SCATTER, _CONSTANT, _SHARE = range(10)
 _TANH_SLOPE, _SIGMOID_SLOPE, _DIVIDE, _MAXIMUM, _MINIMUM, _LT, _LE, _EQ, _SELECT = range(10, 19)
-_TANH, _SIGMOID, _EXP, _LOG, _SQRT, _SIN, _COS, _ABS = range(19, 27)
+_TANH, _SIGMOID, _EXP, _LOG, _SQRT, _SIN, _COS, _ABS, _COPY = range(19, 28)
 
 WIDTH = 10
 """An instruction is an operator, a count (or the bits of a constant), and two operands of four numbers each: a space,
@@ -82,6 +82,10 @@ def run(code: View, form: int, case: int, share: float, spaces: Any) -> None:
             b, j, j_step = _operand(spaces, code, at + _SECOND, case)
             for k in range(code[at + 1]):
                 a[i + k * i_step] += held * b[j + k * j_step]
+        elif operator == _COPY:
+            b, j, j_step = _operand(spaces, code, at + _SECOND, case)
+            for k in range(code[at + 1]):
+                a[i + k * i_step] = b[j + k * j_step]
         elif operator == _CONSTANT:
             held = np.int64(code[at + 1]).view(np.float64)
         elif operator == _SHARE:

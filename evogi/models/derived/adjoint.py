@@ -37,6 +37,7 @@ class Graph:
         self.nodes: list[Node] = []
         """Each stands after all that it reads. Variables are left out."""
         self._constants: dict[float, Node] = {}
+        self._multiples: dict[tuple[Node, float], Node] = {}
 
     def node(self, name: str, *operands: Node | float) -> Node:
         self.nodes.append(node := Node(name, *map(self._given, operands)))
@@ -114,19 +115,28 @@ class Graph:
         gradients: dict[Node, list[Term]] = defaultdict(list)
         for node, seed in seeds:
             gradients[node].append((seed,))
-        risky, passed_over = self._risky(), set[Node]()
+        risky, counted = self._risky(), set(gradients)
         for node in self.nodes[::-1]:
             if not (terms := gradients.pop(node, None)) or node.name in _FLAT:
                 continue
+            if node in counted and node.name not in _CHOICES:
+                counted.update(reads(node))
+            # Zero times the infinite slope of a branch that was not taken must stay zero.
+            guarded = node in risky and node not in counted
+            if len(terms) == 1 and is_difference(node) and not guarded:  # As in a distance: no product is stored.
+                for operand, *factor in node.terms:
+                    gradient = self._scaled(terms[0][0], factor[0].value) if factor else terms[0][0]
+                    gradients[operand].append((gradient, *terms[0][1:]))  # type: ignore[arg-type]
+                continue
             gradient = terms[0][0] if len(terms) == len(terms[0]) == 1 else self.sum(*terms)
-            guarded = node in passed_over and node in risky
             for operand, term in self._shares(node, gradient):
-                if guarded:  # Zero times the infinite slope of a branch that was not taken must stay zero.
-                    term = (self.node("select", gradient, self.sum(term), 0.0),)
-                gradients[operand].append(term)
-                if node in passed_over or node.name in _CHOICES:
-                    passed_over.add(operand)
+                gradients[operand].append((self.node("select", gradient, self.sum(term), 0.0),) if guarded else term)
         return gradients
+
+    def _scaled(self, node: Node, factor: float) -> Node:
+        if (node, factor) not in self._multiples:
+            self._multiples[node, factor] = self.sum((node, factor))
+        return self._multiples[node, factor]
 
     def _risky(self) -> set[Node]:
         """The nodes whose slopes may be infinite or NaN. What a choice gives is taken to be sound."""
@@ -140,7 +150,15 @@ class Graph:
     def _shares(self, y: Node, g: Node) -> list[tuple[Node, Term]]:
         """What the gradient `g` of `y` adds to those of its operands."""
         if y.name == "sum":
-            return [(term[i], (g, *term[:i], *term[i + 1 :])) for term in y.terms for i in range(len(term))]  # type: ignore[misc]
+            shares: list[tuple[Node, Term]] = []
+            for x, *rest in y.terms:
+                if not rest:
+                    shares.append((x, (g,)))
+                elif rest[0] is x:
+                    shares.append((x, (self._scaled(g, 2.0), x)))
+                else:
+                    shares += [(x, (g, rest[0])), (rest[0], (g, x))]
+            return shares
         node, (x, *rest) = self.node, y.operands
         match y.name:
             case "tanh" | "sigmoid":
@@ -150,16 +168,16 @@ class Graph:
             case "log":
                 return [(x, (node("divide", g, x),))]
             case "sqrt":
-                return [(x, (node("divide", self.sum((g, 0.5)), y),))]
+                return [(x, (node("divide", self._scaled(g, 0.5), y),))]
             case "sin":
                 return [(x, (g, node("cos", x)))]
             case "cos":
-                return [(x, (self.sum((g, -1.0)), node("sin", x)))]
+                return [(x, (self._scaled(g, -1.0), node("sin", x)))]
             case "abs":
                 return [(x, (g, self._plain("sub", node("lt", 0.0, x), node("lt", x, 0.0))))]
             case "divide":
                 quotient = node("divide", g, *rest)
-                return [(x, (quotient,)), (rest[0], (self.sum((quotient, -1.0)), y))]
+                return [(x, (quotient,)), (rest[0], (self._scaled(quotient, -1.0), y))]
             case "maximum":  # A tie goes to the second, so the slope of maximum(x, 0.0) is zero at zero.
                 x, rest = node("lt", *rest, x), [x, *rest]
             case "minimum":
@@ -169,3 +187,8 @@ class Graph:
 
 def reads(node: Node) -> Sequence[Node]:
     return [factor for term in node.terms for factor in term] if node.terms else node.operands
+
+
+def is_difference(node: Node) -> bool:
+    """Or a sum of two, the second times any constant."""
+    return [[factor.name == "constant" for factor in term[1:]] for term in node.terms[:3]] == [[], [True]]

@@ -1,14 +1,17 @@
 """From a graph to instructions for the machine of `evogi.kernels.gradients.programs`."""
 
 from collections import Counter, defaultdict
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from evogi.kernels.gradients.programs import MEMORY, OPERATORS, WIDTH
-from evogi.models.derived.adjoint import Address, Graph, Node, Term, reads
+from evogi.models.derived.adjoint import Address, Graph, Node, Term, is_difference, reads
 
 _UNUSED = Address(MEMORY, 0)
+_FEW = 2
+"""Up to so many terms, or differences, are not worth instructions of their own."""
 
 
 class Program(NamedTuple):
@@ -21,8 +24,8 @@ def assembled(graph: Graph, gradients: dict[Address, list[Term]]) -> Program:
     """A program that adds to each address the sum of its terms."""
     scatters: dict[Node, list[tuple]] = defaultdict(list)
     for address, terms in sorted(gradients.items()):
-        gradient, *factor = terms[0] if len(terms) == 1 else (graph.sum(*terms),)
-        scatters[gradient].append((address, *factor))
+        for gradient, *factor in terms if len(terms) <= _FEW else [(graph.sum(*terms),)]:
+            scatters[gradient].append((address, *factor))
 
     uses = Counter([*scatters, *(factor for targets in scatters.values() for _, *rest in targets for factor in rest)])
     for node in reversed(graph.nodes):
@@ -33,15 +36,23 @@ def assembled(graph: Graph, gradients: dict[Address, list[Term]]) -> Program:
     writer = _Writer({node: next((each for each in _leaders(node) if each in passing), None) for node in needed})
 
     unstored = {*writer.carried.values(), *(passing & scatters.keys())}
-    for node in needed:
-        if node not in unstored:
-            writer.store(node)
+    for factor, group in groupby((node for node in needed if node not in unstored), _factor_of_difference):
+        nodes = list(group)
+        if factor and factor.address and len(nodes) > _FEW and all(x.address for node in nodes for x in reads(node)):
+            writer.store_differences(nodes, factor)
+        else:
+            for node in nodes:
+                writer.store(node)
     for gradient, targets in scatters.items():
         writer.fetch(gradient)
         for address, *factor in targets:
             writer.write("scatter" if factor else "accumulate", address, *(each.address for each in factor))
     writer.write("end")
     return Program(np.array(writer.code, np.int64).reshape(-1, WIDTH).ravel(), writer.memory)
+
+
+def _factor_of_difference(node: Node) -> Node | None:
+    return node.terms[1][-1] if is_difference(node) else None
 
 
 def _leaders(node: Node) -> list[Node]:
@@ -59,9 +70,20 @@ class _Writer:
 
     def store(self, node: Node) -> None:
         self.fetch(node)
+        self.write("store", self._place(node))
+
+    def store_differences(self, nodes: list[Node], factor: Node) -> None:
+        """Two runs in place of three instructions each."""
+        for node in nodes:
+            self.write("copy", self._place(node), node.terms[0][0].address)
+        self.fetch(factor)
+        for node in nodes:
+            self.write("scatter", node.address, node.terms[1][0].address)
+
+    def _place(self, node: Node) -> Address:
         node.address = Address(MEMORY, self.memory)
         self.memory += 1
-        self.write("store", node.address)
+        return node.address
 
     def fetch(self, node: Node) -> None:
         """Bring a node's value in hand."""
@@ -104,7 +126,7 @@ class _Writer:
             self.write("dot" if addresses[1:] else "add", *addresses)
 
     def write(self, name: str, a: Address | None = None, b: Address | None = None, *, count: int = 0) -> None:
-        repeats = name in ("dot", "scatter")
+        repeats = name in ("dot", "scatter", "copy")
         line = [OPERATORS.index(name), count + repeats, *(a or _UNUSED), 0, *(b or _UNUSED), 0]
         if not (repeats and self.code and _extended(self.code[-1], line)):
             self.code.append(line)
