@@ -10,7 +10,7 @@ from pydantic import Field
 from evogi.kernels import Cell, Net, Number, View, channels, inline, signal, weigh
 from evogi.kernels.activations import ActivationName, activation
 from evogi.kernels.losses import Squashing
-from evogi.models import srn_wide
+from evogi.models import srn_unbiased, srn_wide
 from evogi.models.base import Model, Ports
 
 
@@ -79,6 +79,9 @@ class Srn(Model):
     init_gain: float = Field(
         1.0, ge=1e-6, le=100, description="Multiplies the initial input weights and biases, and divides the outputs'."
     )
+    unbiased: bool = Field(
+        False, description="For tanh: rank networks by a slower one that is true near zero, as long streams need."
+    )
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         return {
@@ -94,6 +97,8 @@ class Srn(Model):
 
     def cell(self) -> Cell:
         cell = equations(self.activation)
+        if self.unbiased and self.activation == "tanh":
+            return replace(cell, evaluator=functools.partial(srn_unbiased.evaluator, net_input))
         return replace(cell, evaluator=functools.partial(srn_wide.evaluator, self.activation)) if self._wide() else cell
 
     def scratch_size(self, ports: Ports) -> int:
