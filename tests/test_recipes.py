@@ -9,6 +9,7 @@ import evogi
 from evogi.engine.config import resolve
 from evogi.registry import Registry
 from evogi.sweeps.grid import Grid
+from evogi.tables import nest
 from evogi_tasks.regular import Tomita
 from evogi_tasks.strings import all_strings
 
@@ -46,7 +47,7 @@ def test_the_recipes_are_those_that_users_are_offered(cli):
 def test_a_recipe_gets_the_options_that_it_states(recipe, tmp_path):
     runs = settings(recipe, tmp_path)
     for options in (runs[0], runs[-1]):
-        assert lost(options, resolve(options, REGISTRY).table()) == []
+        assert lost(options, nest(resolve(options, REGISTRY).table())) == []
 
 
 @pytest.mark.slow

@@ -313,7 +313,7 @@ def methods_of(inference: Inference, registry: Registry) -> list[Method]:
 
 
 def network_parts(config: Config, weights: np.ndarray | None) -> NetworkParts:
-    loss, seed = config.config.loss, config.settings.seed
+    loss, seed = config.loss, config.settings.seed
     return NetworkParts(config.task.shown, config.model, config.learner, config.extractor, loss, seed, weights)
 
 

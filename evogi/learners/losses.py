@@ -48,11 +48,12 @@ class Loss(LossTraits, Plugin):
         return bool(self.l2 or self.l1 or self.mdl or self.penalty())
 
     def saved(self) -> str | dict[str, Any]:
-        """As config.toml has it: its name alone, where that says all."""
-        plain = type(self).model_fields.keys() == Loss.model_fields.keys() and not self.model_dump(
-            exclude_defaults=True
-        )
-        return self.name if plain else {"name": self.name, **self.table()}
+        """As config.toml has it: without the penalties that are not in use, and by its name alone if that says all."""
+        options = self.table()
+        for key, field in Loss.model_fields.items():
+            if options[key] == field.default == type(self).model_fields[key].default:
+                del options[key]
+        return {"name": self.name, **options} if options else self.name
 
     def link(self, squashing: Squashing) -> Link:
         """How the network's scores become outputs."""

@@ -64,7 +64,7 @@ def test_a_loss_without_options_is_saved_as_its_name():
     for loss in ({"l1": 0.5}, "focal"):
         table = resolve({"task": TOMITA, "loss": loss}, registry).table()
         assert resolve(tomllib.loads(evogi.store.folder.config_bytes(table).decode()), registry).table() == table
-    assert table["loss"] == {"name": "focal", "focus": 1.0, "l2": 0.0, "l1": 0.0, "mdl": 0.0, "precision": 0.1}
+    assert table["loss"] == {"name": "focal", "focus": 1.0}
 
 
 def test_a_task_goes_by_the_trait_and_not_by_the_name():
