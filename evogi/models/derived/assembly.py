@@ -36,10 +36,10 @@ def assembled(graph: Graph, gradients: dict[Address, list[Term]]) -> Program:
     writer = _Writer({node: next((each for each in _leaders(node) if each in passing), None) for node in needed})
 
     unstored = {*writer.carried.values(), *(passing & scatters.keys())}
-    for factor, group in groupby((node for node in needed if node not in unstored), _factor_of_difference):
+    for shared, group in groupby((node for node in needed if node not in unstored), _factor_of_difference):
         nodes = list(group)
-        if factor and factor.address and len(nodes) > _FEW and all(x.address for node in nodes for x in reads(node)):
-            writer.store_differences(nodes, factor)
+        if shared and shared.address and len(nodes) > _FEW and all(x.address for node in nodes for x in reads(node)):
+            writer.store_differences(nodes, shared)
         else:
             for node in nodes:
                 writer.store(node)
