@@ -10,7 +10,7 @@ from evogi.config import Config
 from evogi.engine.doubts import Scrutiny
 from evogi.engine.findings import MISLABELLED, blame
 from evogi.engine.leaderboard import Leaderboard
-from evogi.engine.query_state import QueryState
+from evogi.engine.query_state import FEWEST_TESTS, QueryState
 from evogi.engine.search import Conclusion
 from evogi.engine.verdict import DECISIVE_BITS, Evidence, Verdict, verdict
 from evogi.methods import Finding
@@ -22,8 +22,8 @@ from evogi.store.result import Stop, plain
 from evogi.wording import counted
 
 _DIFFERENCES_LISTED = 20
-_FEWEST_RARE, _FEWEST_TESTS = 30, 100
-_BLIND = (Purpose.RANDOM, Purpose.MEMBER, Purpose.NEAR_MISS, Purpose.ARC)
+_FEWEST_RARE = 30
+_BLIND = (Purpose.RANDOM, Purpose.MEMBER, Purpose.NEAR_MISS)
 """Strings that are drawn with no regard to where the machine has failed."""
 
 
@@ -46,7 +46,7 @@ def conclude(state: QueryState, stop: Stop, config: Config, box: Box) -> Conclus
         "method": leader.methods[0],
         "found_by": ", ".join(dict.fromkeys(leader.methods)),
         "smallest_languages": leader.smallest,
-        "description_bits": leader.bits,
+        "description_bits": inference.score(leader.machine, learned)[0] if varied else 0.0,
         "bits_saved": saving,
         "queries": len(answers),
         "strings": len(answers),
@@ -79,11 +79,7 @@ def _judged(state: QueryState, stop: Stop, saving: float, config: Config) -> tup
     if answered and not saves and rare < _FEWEST_RARE:
         return "too small" if ended else "unfinished", [_scarcity(gathered.answers, rare)]
     tests = int(differences.fresh.sum())
-    if (
-        judged == "supported"
-        and stop not in ("solved", "stalled")
-        and (tests < _FEWEST_TESTS or differences.unexplored)
-    ):
+    if judged == "supported" and stop not in ("solved", "stalled") and (tests < FEWEST_TESTS or differences.unexplored):
         return "too small" if ended else "unfinished", [
             f"It was tested on only {counted(tests, 'string')} after it was found."
         ]

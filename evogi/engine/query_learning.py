@@ -39,6 +39,8 @@ _MANY_STRAYS = 10
 _SYMBOLS_OF_EACH_LABEL, _WEIGHT_OF_DISPUTE = 50_000, 5
 _CYCLE = 3
 """The methods go through their first rounds again and again, since some search only in those."""
+_SHARE = 0.5
+"""Of the work that a method gets on a file. Here better strings are to be had for the asking."""
 _SECONDS_BETWEEN_LOOKS = 0.02
 
 
@@ -82,7 +84,8 @@ class Learning:
         state, board = self._searched(state, board, repairs, 0)
         leader = board.leader
         exact = not leader.errors and isinstance(leader.machine, Dfa) and not growing(leader.machine, board.sample)
-        if not (exact or (explained and state.rounds >= 2)):
+        futile = state.answer is not state and state.lessons % _CYCLE
+        if not (exact or futile or (explained and state.rounds >= 2)):
             level = state.rounds % _CYCLE
             methods = [*released.own_searches(self.inference, board.sample, level), *self.methods]
             state, board = self._searched(replace(state, rounds=state.rounds + 1), board, methods, level)
@@ -99,20 +102,19 @@ class Learning:
         gathered, wrong, found = state.gathered, state.differences.wrong, list[Dfa | None]()
         ask = partial(_ask_up_to, asker, max(gathered.horizon, min(2 * gathered.horizon, 3 * asker.lengths[-1] // 4)))
         random = wrong[gathered.purposes == Purpose.RANDOM]
-        trusts = state.trusting or asker.room < _FEWEST_FOR_TOLERANCE or random.sum() <= _QUIET * len(random)
+        trusts = state.quiet or asker.room < _FEWEST_FOR_TOLERANCE or random.sum() <= _QUIET * len(random)
         if not trusts:
             tolerance = _TOLERANCES[state.tables % len(_TOLERANCES)]
             table = ObservationTable(asker.spelling, ask, list(self._suffixes(state, asker)), tolerance)
             table.close()
             found.append(dfa := table.dfa())
             fits = dfa is not None and dfa.right(gathered.learned).all()
-            trusts = table.closed and (table.clean_share >= _CLEAN or tolerance == _TOLERANCES[-1]) and not fits
+            trusts = not fits and (tolerance == _TOLERANCES[-1] or (table.closed and table.clean_share >= _CLEAN))
             state = replace(state, tables=state.tables + 1)
         if trusts:
             table = ObservationTable(asker.spelling, ask)
             table.fit(gathered.learned)
             found.append(table.dfa())
-            state = replace(state, trusting=table.closed)
         return state, [dfa.minimised() for dfa in found if dfa]
 
     def _suffixes(self, state: QueryState, asker: Asker) -> Iterator[Word]:
@@ -139,7 +141,7 @@ class Learning:
         jobs = []
         for method in methods:
             own = replace(outlook, memos=state.memos.get(method.name, ()))
-            shares = (share * factor_for(method, searched) for share in method.plan(own).shares if share > 0)
+            shares = (_SHARE * share * factor_for(method, searched) for share in method.plan(own).shares if share > 0)
             jobs += [Job(split, method, share, own, number) for number, share in enumerate(shares)]
         outcomes, kept = self._performed(jobs, boards, seed), dict[str, list]()
         for job, outcome in zip(jobs, outcomes, strict=True):
@@ -191,6 +193,7 @@ def _led(state: QueryState, board: Leaderboard) -> QueryState:
         leader = next((each for each in board.hypotheses if not each.errors), leader)
         best_dfa = leader if isinstance(leader.machine, Dfa) else best_dfa
     if leader.machine.key() != state.leader.machine.key():
-        state = replace(state, since=len(state.gathered.answers), idle=0)
+        forerunners = (*state.forerunners, (state.leader, state.since)) if not state.constant else state.forerunners
+        state = replace(state, since=len(state.gathered.answers), idle=0, forerunners=forerunners)
     hypotheses = tuple(each._replace(methods=tuple(dict.fromkeys(each.methods))) for each in board.hypotheses)
     return replace(state, leader=leader, best_dfa=best_dfa, hypotheses=hypotheses)

@@ -50,6 +50,8 @@ _GROWTH = 3
 _RESERVE, _MOST_RESERVED = 0.1, 2000
 """The share of the budget that is kept for the final test."""
 _SPARE_ROUNDS, _RIVALS = 3, 3
+_QUIET_TEST = 250
+"""Answers in a row that a machine foresees, as it would once in 150 times if 2% were wrong."""
 _CHANGEABLE = ("function", "batch")
 
 
@@ -92,7 +94,7 @@ class Queries(Search):
 
     @property
     def solved(self) -> bool:
-        return self._over and not self._state.differences.wrong.any()
+        return self._over and not self._state.answer.differences.wrong.any()
 
     @property
     def stalled(self) -> bool:
@@ -106,7 +108,7 @@ class Queries(Search):
         if rare < SCARCE // 2:
             patience *= 2 if rare else 4
         elif not (state.refuted or state.constant or state.differences.outgrown):
-            patience //= 2
+            patience -= patience // (4 if state.leader.errors else 2)  # Among stray answers, a rare rule shows late.
         return state.idle > patience and state.lessons > 0 and not state.due
 
     def exhausted(self, limits: Mapping[str, int], now: Progress) -> Stop | None:
@@ -143,7 +145,7 @@ class Queries(Search):
             row = {"steps": self._steps, "stage": 0, "loss": state.leader.bits, "restarts": 0}
             row |= {"queries": len(state.gathered.answers), **state.leader.machine.sizes()}
             self.history.append(row | {"errors": state.leader.errors, "method": state.leader.methods[0]})
-        return state.leader.machine is not before.leader.machine and not state.idle
+        return state.answer.leader.machine.key() != before.answer.leader.machine.key()
 
     @property
     def _left(self) -> float:
@@ -174,6 +176,7 @@ class Queries(Search):
             leader=state.leader._replace(bits=float(bits), errors=int(errors), smallest=0),
             idle=state.idle + 1,
             tests=state.tests + 1,
+            quiet=state.quiet or (not errors and len(gathered.learned) - len(state.gathered.learned) >= _QUIET_TEST),
             spare_rounds=0,
             spent_budget=int(self._budget) if last else 0,
         )
@@ -251,7 +254,7 @@ class Queries(Search):
         self.history = list(snapshot.facts["history"])
 
     def files(self) -> Files:
-        dfa, winner = self._state.best_dfa.machine, self._state.leader.machine
+        dfa, winner = self._state.answer.best_dfa.machine, self._state.answer.leader.machine
         if (keys := (dfa.key(), winner.key())) != self._drawn[0]:  # A large picture takes long to lay out.
             kinds = self._registry.all(Machine).values()
             self._drawn = keys, machine_files(kinds, dfa, None if keys[0] == keys[1] else winner)
@@ -259,7 +262,7 @@ class Queries(Search):
 
     def conclude(self, stop: Stop) -> Conclusion:
         """Answers from a step that was cut short count too, as fresh ones that were asked for no known purpose."""
-        state, answers = self._state, self._answers.sample()
+        state, answers = self._state.answer, self._answers.sample()
         purposes = np.pad(
             state.gathered.purposes, (0, len(answers) - len(state.gathered.purposes)), constant_values=Purpose.UNKNOWN
         )

@@ -1,7 +1,7 @@
 """Where a search by queries stands between two steps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,6 +15,13 @@ from evogi.queries.asking import Purpose
 from evogi.queries.differences import Differences
 from evogi.samples.sample import POSITIVE, Sample
 from evogi.store.checkpoint import Snapshot
+
+FEWEST_TESTS = 100
+"""Fresh strings, without which a machine counts as untested."""
+
+_UNHUNTED = (Purpose.SURVEY, Purpose.VARIANT, Purpose.RANDOM)
+_SLACK = 0.02
+"""About as good: so much more of the accepted strings may be wrong, and of the rejected ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +58,8 @@ class QueryState:
     """The answers that there were when the leader was found."""
     idle: int = 0
     """Tests since then."""
+    forerunners: tuple[tuple[Hypothesis, int], ...] = ()
+    """Earlier leaders, each with its `since`."""
     tests: int = 0
     lessons: int = 0
     """Steps of learning."""
@@ -58,8 +67,8 @@ class QueryState:
     """Whether there is something to learn from the last test."""
     tables: int = 0
     """How many have been made that tolerate wrong answers."""
-    trusting: bool = False
-    """Whether the last table that takes each answer as it is could fit them all."""
+    quiet: bool = False
+    """Whether the box has shown that it gives no stray answers."""
     rounds: int = 0
     """Of the methods."""
     spare_rounds: int = 0
@@ -81,6 +90,26 @@ class QueryState:
         """Whether the leader is plainly wrong for the lengths that are learned from."""
         return any(self.differences.signs())
 
+    @cached_property
+    def answer(self) -> Self:
+        """Itself; or, while the leader is in doubt, with the shortest forerunner for its leader that is about as good.
+
+        The errors of a machine are hunted, and so have far more weight among the answers than among strings at large.
+        Behind a network that is nearly right there is no end of them, and the leaders grow without getting better.
+        """
+        differences, blind = self.differences, np.isin(self.gathered.purposes, _UNHUNTED)
+        if not (self.refuted or differences.outgrown or np.count_nonzero(differences.fresh) < FEWEST_TESTS):
+            return self
+        strings = self.gathered.answers.take(blind)
+        sizes = np.bincount(strings.labels, minlength=2)
+        allowed = np.bincount(strings.labels, differences.wrong[blind], 2) + _SLACK * sizes
+        for old, since in sorted(self.forerunners, key=lambda pair: pair[0].machine.bits()):
+            errors = np.bincount(strings.labels, ~old.machine.right(strings), 2)
+            if old.machine.bits() < self.leader.machine.bits() and (errors <= allowed).all():
+                best_dfa = old if isinstance(old.machine, Dfa) else self.best_dfa
+                return replace(self, leader=old, since=since, best_dfa=best_dfa)
+        return self
+
     @property
     def constant(self) -> bool:
         return isinstance(self.leader.machine, Dfa) and self.leader.machine.states == 1
@@ -91,6 +120,7 @@ class QueryState:
             "memos": self.memos,
         }
         facts["machines"] = list(map(packed, (self.leader, self.best_dfa, *self.hypotheses)))
+        facts["forerunners"] = [[packed(old), since] for old, since in self.forerunners]
         return Snapshot(facts, {"purposes": self.gathered.purposes})
 
     @classmethod
@@ -104,6 +134,7 @@ class QueryState:
             leader=leader,
             best_dfa=best_dfa,
             hypotheses=tuple(others),
+            forerunners=tuple((unpacked(old, classes), int(since)) for old, since in facts["forerunners"]),
             memos={name: list(memos) for name, memos in facts["memos"].items()},
             **{name: kind(facts[name]) for name, kind in _COUNTS.items()},
         )

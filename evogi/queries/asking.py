@@ -60,6 +60,8 @@ class Asker:
 
     def ask(self, words: Sequence[Word], purpose: Purpose) -> list[bool]:
         """The answer to each. One that is too short to be asked counts as rejected."""
+        if self._halt():
+            raise Halted
         new = [word for word in dict.fromkeys(words) if len(word) >= self.lengths.start and self.is_new(word)]
         if len(new) > self.room or any(len(word) not in self.lengths for word in new) or self._affordable(new) != new:
             raise Refused

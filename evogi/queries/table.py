@@ -1,8 +1,8 @@
 """A DFA from an observation table (Angluin, 1987): prefixes are the same state if the same suffixes are accepted.
 
-Only the rows of states are filled. Any other is asked just the suffixes that tell apart the states which it may still
-be, as in a discrimination tree (Kearns and Vazirani, 1994). Rows may differ in a share of their cells and yet be one
-state, so that wrong answers do not each make a new one.
+A row is asked just the suffixes that tell apart the states which it may still be, as in a discrimination tree (Kearns
+and Vazirani, 1994). With a tolerance, rows may differ in a share of their cells and yet be one state, so that wrong
+answers do not each make a new one. The rows of states are then filled.
 """
 
 from collections.abc import Callable, Sequence
@@ -88,10 +88,10 @@ class ObservationTable:
     def _promote(self, row: int) -> None:
         if len(self._states) == MOST_STATES:
             raise Refused
-        self._fill(np.full(len(self._suffixes), row), np.arange(len(self._suffixes)))
+        columns = np.arange(len(self._suffixes) if self._tolerance else 1)
+        self._fill(np.full(len(columns), row), columns)
         cells, letters = self._cells, self._spelling.letters
-        distance = (np.abs(cells).sum(axis=1) - cells @ cells[row]) / 2
-        unsettled = distance <= self._distance + _LEAD * bool(self._tolerance)
+        unsettled = _distances(cells, cells[[row]])[:, 0] <= self._distance + _LEAD * bool(self._tolerance)
         self._states.append(row)
         self._prefixes += [self._prefixes[row] + letter for letter in letters]
         self._cells = np.pad(cells, ((0, len(letters)), (0, 0)))
@@ -103,10 +103,10 @@ class ObservationTable:
         states = self._cells[self._states]
         while len(rows):
             cells = self._cells[rows]
-            distances = (np.abs(cells).sum(axis=1, keepdims=True) - cells @ states.T) / 2
+            distances = _distances(cells, states)
             self._nearest[rows], self._distance[rows] = distances.argmin(axis=1), (least := distances.min(axis=1))
             running = (distances <= least[:, None] + _LEAD * bool(self._tolerance)).astype(np.float32)
-            splitting = (running.sum(axis=1, keepdims=True) - np.abs(running @ states)) * (cells == 0)
+            splitting = (running @ np.abs(states) - np.abs(running @ states)) * (cells == 0)
             wanted = np.zeros(cells.shape, np.bool_)
             wanted[np.arange(len(rows)), splitting.argmax(axis=1)] = splitting.any(axis=1)
             if self._tolerance:
@@ -128,14 +128,17 @@ class ObservationTable:
             (answer,) = self._ask([self._prefixes[self._states[path[middle]]] + word[middle:]])
             low, high = (middle, high) if answer == truth else (low, middle)
         if (suffix := word[high:]) not in self._suffixes:
-            answers = self._ask([self._prefixes[row] + suffix for row in self._states])
             self._suffixes.append(suffix)
             self._cells = np.pad(self._cells, ((0, 0), (0, 1)))
-            self._cells[self._states, -1] = np.where(answers, 1, -1)
-        arc = np.array([1 + path[low] * len(self._spelling.letters) + ord(word[low])])
-        self._fill(arc, np.array([self._suffixes.index(suffix)]))
-        self._sift(arc)
+        arc = 1 + path[low] * len(self._spelling.letters) + ord(word[low])
+        self._fill(np.array([arc, self._states[path[high]]]), np.full(2, self._suffixes.index(suffix)))
+        self._sift(np.flatnonzero(self._nearest == path[high]))
 
     def _fill(self, rows: np.ndarray, columns: np.ndarray) -> None:
         words = [self._prefixes[row] + self._suffixes[column] for row, column in zip(rows, columns, strict=True)]
         self._cells[rows, columns] = np.where(self._ask(words), 1, -1)
+
+
+def _distances(rows: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """For each row and state, the cells that both have and in which they differ."""
+    return (np.abs(rows) @ np.abs(states).T - rows @ states.T) / 2

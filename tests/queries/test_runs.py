@@ -223,3 +223,9 @@ def test_a_box_beyond_reach_is_never_supported(name, tmp_path):
     function = is_prime if name == "primes" else lambda _: coin.random() < 0.5
     found = infer(function, tmp_path, 1500, inference={"memory": False})
     assert found.metrics["verdict"] == {"coin": "chance", "primes": "approximate"}[name] and not found.mislabelled
+
+
+@pytest.mark.slow
+def test_a_rule_that_only_longer_strings_show_is_learned_from_them(tmp_path):
+    found = infer(lambda string: len(string) < 45 and string.endswith("1"), tmp_path)
+    assert found.machine == Dfa.from_regex("[01]{0,43}1")
