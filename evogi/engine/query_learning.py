@@ -33,8 +33,10 @@ _TOLERANCES = (0.17, 0.17, 0.27, 0.1)
 _SUFFIXES, _MORE_SUFFIXES, _MOST_SUFFIXES, _SHORT_SUFFIXES, _LONGEST_SUFFIX = 48, 16, 160, 7, 8
 _FEWEST_FOR_TOLERANCE = 600
 """Queries. With fewer, a table cannot afford to doubt its answers."""
-_QUIET, _CLEAN = 0.005, 0.8
-"""Answers are trusted if the leader errs on no more of the random strings, or a table has that share of clean rows."""
+_QUIET = 0.005
+"""Answers are trusted if the leader errs on no more of the random strings."""
+_TRUSTED_LESSONS = 3
+"""And for so many steps after a clean table."""
 _MANY_STRAYS = 10
 _SYMBOLS_OF_EACH_LABEL, _WEIGHT_OF_DISPUTE = 50_000, 5
 _CYCLE = 3
@@ -102,15 +104,21 @@ class Learning:
         gathered, wrong, found = state.gathered, state.differences.wrong, list[Dfa | None]()
         ask = partial(_ask_up_to, asker, max(gathered.horizon, min(2 * gathered.horizon, 3 * asker.lengths[-1] // 4)))
         random = wrong[gathered.purposes == Purpose.RANDOM]
-        trusts = state.quiet or asker.room < _FEWEST_FOR_TOLERANCE or random.sum() <= _QUIET * len(random)
+        trusts = (
+            state.quiet
+            or state.lessons < state.trusted_until
+            or asker.room < _FEWEST_FOR_TOLERANCE
+            or random.sum() <= _QUIET * len(random)
+        )
         if not trusts:
             tolerance = _TOLERANCES[state.tables % len(_TOLERANCES)]
             table = ObservationTable(asker.spelling, ask, list(self._suffixes(state, asker)), tolerance)
             table.close()
             found.append(dfa := table.dfa())
             fits = dfa is not None and dfa.right(gathered.learned).all()
-            trusts = not fits and (tolerance == _TOLERANCES[-1] or (table.closed and table.clean_share >= _CLEAN))
-            state = replace(state, tables=state.tables + 1)
+            trusts = not fits and (tolerance == _TOLERANCES[-1] or table.clean)
+            until = (state.lessons + 1 + _TRUSTED_LESSONS) * table.clean
+            state = replace(state, tables=state.tables + 1, trusted_until=until)
         if trusts:
             table = ObservationTable(asker.spelling, ask)
             table.fit(gathered.learned)

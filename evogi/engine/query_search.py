@@ -163,7 +163,8 @@ class Queries(Search):
     def _tested(self, asker: Asker) -> QueryState:
         state, left, asked = self._state, self._left, len(self._state.gathered.answers)
         last, size = left < 1, min(max(asked // _GROWTH, _SMALLEST_TEST if state.tests else _FIRST_TEST), _LARGEST_TEST)
-        asker.allowance = int(self._budget - asked if last else min(size, max(left / 2, min(left, _FIRST_TEST / 4), 0)))
+        affordable = left if left <= max(_FIRST_TEST / 4, _RESERVE * self._budget) else left / 2
+        asker.allowance = int(self._budget - asked if last else min(size, affordable))
         self._examination(state, asker).conduct(last=last)
 
         gathered = self._gathered(asker, state)
@@ -192,6 +193,7 @@ class Queries(Search):
             rivals=[each.machine for each in state.hypotheses if each.machine.key() != machine.key()][:_RIVALS],
             accepted=list(compress(words, gathered.learned_rows & (gathered.answers.labels == POSITIVE))),
             rare=list(compress(words, gathered.learned_rows & gathered.rare_rows)),
+            examples=[word for word in self._examples if not asker.is_new(word)],
             errors=list(compress(words, state.differences.wrong)),
             horizon=gathered.horizon,
             reach=int(gathered.learned.lengths.max(initial=0)),

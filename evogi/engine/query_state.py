@@ -69,6 +69,8 @@ class QueryState:
     """How many have been made that tolerate wrong answers."""
     quiet: bool = False
     """Whether the box has shown that it gives no stray answers."""
+    trusted_until: int = 0
+    """The lesson up to which it is taken to give none."""
     rounds: int = 0
     """Of the methods."""
     spare_rounds: int = 0

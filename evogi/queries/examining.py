@@ -37,6 +37,8 @@ class Examination:
     accepted: Sequence[Word]
     rare: Sequence[Word]
     """The strings with the rarer answer. Here and in `accepted`, only those that are learned from."""
+    examples: Sequence[Word]
+    """The user's. Among stray answers they may be the only strings worth varying."""
     errors: Sequence[Word]
     """The strings on which the machine is known to differ from the box."""
     horizon: int
@@ -96,8 +98,9 @@ class Examination:
         answers |= offer(
             _drawn(lambda: drawer.shaped(self.horizon), wanted["shaped"]), Purpose.SURVEY, wanted["shaped"]
         )
-        for _ in range(_GENERATIONS):
-            if parents := [*self.rare, *(word for word, answer in answers.items() if answer == rare_answer)]:
+        for generation in range(_GENERATIONS):
+            parents = [*self.rare, *(word for word, answer in answers.items() if answer == rare_answer)]
+            if parents := parents if generation or not self.examples else list(self.examples):
                 answers |= self._vary(drawer.by_length(parents), wanted["variants"] / _GENERATIONS)
         return answers
 

@@ -19,6 +19,7 @@ MOST_STATES = 1000
 
 _FIRST_CELLS, _CELLS_PER_MISMATCH = 14, 9
 """Where answers may be wrong, a row is asked so many suffixes, and so many more for each that its state contradicts."""
+_FEWEST_ALIKE, _CLEAN = 10, 0.8
 _LEAD = 2
 """There, too, a state is in the running for a row unless another fits it by more cells than this."""
 
@@ -47,10 +48,11 @@ class ObservationTable:
         self.closed = False
 
     @property
-    def clean_share(self) -> float:
-        """Of the rows that are not states, those that agree with theirs in every cell."""
-        others = np.delete(self._distance, self._states)
-        return float(np.mean(others == 0)) if len(others) else 0.0
+    def clean(self) -> bool:
+        """Whether the rows that are like a state nearly all agree with it in every cell, as if no answer were wrong."""
+        distances, known = (np.delete(each, self._states) for each in (self._distance, np.abs(self._cells).sum(axis=1)))
+        alike = distances[(known >= _FIRST_CELLS) & (distances <= self._tolerance * known)]
+        return len(alike) >= (1 if self.closed else _FEWEST_ALIKE) and bool(np.mean(alike == 0) >= _CLEAN)
 
     def dfa(self) -> Dfa | None:
         """As the table stands. It is not minimised."""

@@ -197,7 +197,7 @@ def test_a_table_with_tolerance_makes_no_states_of_wrong_answers(chance):
     suffixes = ["".join(letters) for length in range(6) for letters in product(BITS.letters, repeat=length)]
     table = ObservationTable(BITS, oracle(target, lambda word: chance(word) < 0.02), suffixes, 0.12)
     table.close()
-    assert table.dfa().minimised() == target and table.clean_share < 0.8
+    assert table.dfa().minimised() == target and not table.clean
 
 
 def test_a_rerouted_string_ends_where_it_did_and_arc_tests_take_every_arc():
