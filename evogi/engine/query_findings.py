@@ -10,7 +10,7 @@ from evogi.config import Config
 from evogi.engine.doubts import Scrutiny
 from evogi.engine.findings import MISLABELLED, blame
 from evogi.engine.leaderboard import Leaderboard
-from evogi.engine.query_state import FEWEST_TESTS, QueryState
+from evogi.engine.query_state import QueryState
 from evogi.engine.search import Conclusion
 from evogi.engine.verdict import DECISIVE_BITS, Evidence, Verdict, verdict
 from evogi.methods import Finding
@@ -23,7 +23,7 @@ from evogi.wording import counted
 
 _DIFFERENCES_LISTED = 20
 _FEWEST_RARE = 30
-_BLIND = (Purpose.RANDOM, Purpose.MEMBER, Purpose.NEAR_MISS)
+_BLIND = (Purpose.RANDOM, Purpose.SKEWED, Purpose.MEMBER, Purpose.NEAR_MISS)
 """Strings that are drawn with no regard to where the machine has failed."""
 
 
@@ -79,7 +79,7 @@ def _judged(state: QueryState, stop: Stop, saving: float, config: Config) -> tup
     if answered and not saves and rare < _FEWEST_RARE:
         return "too small" if ended else "unfinished", [_scarcity(gathered.answers, rare)]
     tests = int(differences.fresh.sum())
-    if judged == "supported" and stop not in ("solved", "stalled") and (tests < FEWEST_TESTS or differences.unexplored):
+    if judged == "supported" and stop not in ("solved", "stalled") and (not state.tested or differences.unexplored):
         return "too small" if ended else "unfinished", [
             f"It was tested on only {counted(tests, 'string')} after it was found."
         ]

@@ -35,8 +35,6 @@ _FEWEST_FOR_TOLERANCE = 600
 """Queries. With fewer, a table cannot afford to doubt its answers."""
 _QUIET = 0.005
 """Answers are trusted if the leader errs on no more of the random strings."""
-_TRUSTED_LESSONS = 3
-"""And for so many steps after a clean table."""
 _MANY_STRAYS = 10
 _SYMBOLS_OF_EACH_LABEL, _WEIGHT_OF_DISPUTE = 50_000, 5
 _CYCLE = 3
@@ -103,7 +101,7 @@ class Learning:
         """From a table that tolerates wrong answers, from one that trusts them, or from both in turn."""
         gathered, wrong, found = state.gathered, state.differences.wrong, list[Dfa | None]()
         ask = partial(_ask_up_to, asker, max(gathered.horizon, min(2 * gathered.horizon, 3 * asker.lengths[-1] // 4)))
-        random = wrong[gathered.purposes == Purpose.RANDOM]
+        random = wrong[gathered.random_rows]
         trusts = (
             state.quiet
             or state.lessons < state.trusted_until
@@ -117,7 +115,7 @@ class Learning:
             found.append(dfa := table.dfa())
             fits = dfa is not None and dfa.right(gathered.learned).all()
             trusts = not fits and (tolerance == _TOLERANCES[-1] or table.clean)
-            until = (state.lessons + 1 + _TRUSTED_LESSONS) * table.clean
+            until = (state.lessons + 2 + 2 * state.tables) * table.clean  # Each table has more rows to go by.
             state = replace(state, tables=state.tables + 1, trusted_until=until)
         if trusts:
             table = ObservationTable(asker.spelling, ask)
@@ -197,7 +195,7 @@ def _excerpt(board: Leaderboard, rng: np.random.Generator) -> Sample:
 def _led(state: QueryState, board: Leaderboard) -> QueryState:
     """With the board's leader. A few accepted strings are cheapest as exceptions, but may be a finite language."""
     leader, best_dfa = board.leader, Hypothesis(*board.best_dfa)
-    if leader.machine.sizes() == {"states": 1}:
+    if leader.machine.sizes() == {"states": 1} and not (state.gathered.rare_rows & state.gathered.random_rows).any():
         leader = next((each for each in board.hypotheses if not each.errors), leader)
         best_dfa = leader if isinstance(leader.machine, Dfa) else best_dfa
     if leader.machine.key() != state.leader.machine.key():

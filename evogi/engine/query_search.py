@@ -107,7 +107,7 @@ class Queries(Search):
         rare = np.count_nonzero(state.gathered.rare_rows)
         if rare < SCARCE // 2:
             patience *= 2 if rare else 4
-        elif not (state.refuted or state.constant or state.differences.outgrown):
+        elif state.tested and not (state.refuted or state.constant or state.differences.outgrown):
             patience -= patience // (4 if state.leader.errors else 2)  # Among stray answers, a rare rule shows late.
         return state.idle > patience and state.lessons > 0 and not state.due
 

@@ -16,12 +16,12 @@ from evogi.queries.differences import Differences
 from evogi.samples.sample import POSITIVE, Sample
 from evogi.store.checkpoint import Snapshot
 
-FEWEST_TESTS = 100
+_FEWEST_TESTS, _TESTS_PER_STATE = 100, 25
 """Fresh strings, without which a machine counts as untested."""
-
 _UNHUNTED = (Purpose.SURVEY, Purpose.VARIANT, Purpose.RANDOM)
-_SLACK = 0.02
-"""About as good: so much more of the accepted strings may be wrong, and of the rejected ones."""
+_SLACK, _TIMES_THE_ERRORS = (0.02, 0.06), 3
+"""About as good: so much more of the accepted strings may be wrong, and of the rejected ones. Within that range, the
+slack goes with the leader's own share of errors on fresh strings."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,10 @@ class Gathered:
     @cached_property
     def learned(self) -> Sample:
         return self.answers.take(self.learned_rows)
+
+    @property
+    def random_rows(self) -> np.ndarray:
+        return np.isin(self.purposes, (Purpose.RANDOM, Purpose.SKEWED))
 
     @cached_property
     def rare_rows(self) -> np.ndarray:
@@ -100,17 +104,25 @@ class QueryState:
         Behind a network that is nearly right there is no end of them, and the leaders grow without getting better.
         """
         differences, blind = self.differences, np.isin(self.gathered.purposes, _UNHUNTED)
-        if not (self.refuted or differences.outgrown or np.count_nonzero(differences.fresh) < FEWEST_TESTS):
+        if not (self.refuted or differences.outgrown or np.count_nonzero(differences.fresh) < _FEWEST_TESTS):
             return self
         strings = self.gathered.answers.take(blind)
         sizes = np.bincount(strings.labels, minlength=2)
-        allowed = np.bincount(strings.labels, differences.wrong[blind], 2) + _SLACK * sizes
+        failures = np.count_nonzero(differences.wrong & differences.fresh) / max(differences.fresh.sum(), 1)
+        slack = np.clip(_TIMES_THE_ERRORS * failures, *_SLACK)
+        allowed = np.bincount(strings.labels, differences.wrong[blind], 2) + slack * sizes
         for old, since in sorted(self.forerunners, key=lambda pair: pair[0].machine.bits()):
             errors = np.bincount(strings.labels, ~old.machine.right(strings), 2)
             if old.machine.bits() < self.leader.machine.bits() and (errors <= allowed).all():
                 best_dfa = old if isinstance(old.machine, Dfa) else self.best_dfa
                 return replace(self, leader=old, since=since, best_dfa=best_dfa)
         return self
+
+    @property
+    def tested(self) -> bool:
+        """Whether the leader has met enough fresh strings for its size."""
+        states = self.leader.machine.sizes().get("states", 1)
+        return bool(np.count_nonzero(self.differences.fresh) >= max(_FEWEST_TESTS, _TESTS_PER_STATE * states))
 
     @property
     def constant(self) -> bool:

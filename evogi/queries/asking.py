@@ -26,7 +26,8 @@ class Purpose(IntEnum):
     RIVALRY = 7
     FOLLOW_UP = 8
     TABLE = 9
-    UNKNOWN = 10
+    SKEWED = 10
+    UNKNOWN = 11
     """It was asked in a step that was cut short."""
 
 

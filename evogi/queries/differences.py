@@ -21,6 +21,7 @@ _MOST_NOISE, _FEWEST_NEIGHBOURS = 0.15, 30
 _CROWDS = {
     Purpose.FOLLOW_UP: "among the neighbours of other differences",
     Purpose.RANDOM: "among random strings",
+    Purpose.SKEWED: "among strings with long runs or few different symbols",
     Purpose.MEMBER: "among strings that it accepts",
     Purpose.NEAR_MISS: "among near misses of strings that it accepts",
     Purpose.ARC: "among strings that test its arcs",

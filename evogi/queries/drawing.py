@@ -31,13 +31,11 @@ class Drawer:
     def uniform(self, length: int) -> Word:
         return "".join(self.rng.choices(self.letters, k=length))
 
-    def random(self, lengths: range) -> Word:
-        """Half are uniform. The others favour a few symbols, or have long runs."""
-        rng, length, manner = self.rng, self.rng.choice(lengths), self.rng.random()
-        if manner < 0.5:
-            return self.uniform(length)
+    def skewed(self, length: int) -> Word:
+        """One that favours a few symbols, or is made of long runs of them."""
+        rng = self.rng
         favoured = rng.choices(self.letters, k=rng.randint(2, 5))
-        if manner < 0.75:
+        if rng.random() < 0.5:
             return "".join(rng.choices(favoured, [rng.random() ** 3 for _ in favoured], k=length))
         cuts = sorted(rng.randint(0, length) for _ in favoured[1:])
         return "".join(

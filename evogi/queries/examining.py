@@ -20,7 +20,7 @@ SCARCE = 60
 
 _TRIES = 4
 """Strings are drawn for each that is wanted, since some have been asked."""
-_SHARES = {"random": 0.12, "members": 0.12, "near": 0.14, "longer": 0.15, "arcs": 0.12, "rivals": 0.06}
+_SHARES = {"random": 0.07, "skewed": 0.05, "members": 0.12, "near": 0.14, "longer": 0.15, "arcs": 0.12, "rivals": 0.06}
 _SEARCH_SHARES = {"shortest": 0.06, "shaped": 0.03, "variants": 0.1}
 _SCARCE_SHARES = {"shortest": 0.35, "shaped": 0.1, "variants": 0.2}
 """Of a test's queries. What is left goes to following up the machine's errors."""
@@ -63,7 +63,8 @@ class Examination:
     def _test(self, wanted: dict[str, float]) -> dict[Word, bool]:
         offer, drawer, lengths = self.asker.offer, self.drawer, self._lengths
         own = self._members(self.machine, lengths, wanted["members"])
-        answers = offer(_drawn(lambda: drawer.random(lengths), wanted["random"]), Purpose.RANDOM, wanted["random"])
+        answers = offer(self._blind(drawer.uniform, lengths, wanted["random"]), Purpose.RANDOM, wanted["random"])
+        answers |= offer(self._blind(drawer.skewed, lengths, wanted["skewed"]), Purpose.SKEWED, wanted["skewed"])
         answers |= offer(own, Purpose.MEMBER, wanted["members"])
         answers |= offer(self._within(self._near(own, wanted["near"])), Purpose.NEAR_MISS, wanted["near"])
         answers |= self._test_longer(wanted["longer"])
@@ -76,11 +77,12 @@ class Examination:
 
     def _test_longer(self, wanted: float) -> dict[Word, bool]:
         """Random ones, the machine's own and their near misses; and accepted ones pumped, which it may have missed."""
-        drawer, shortest, each = self.drawer, max(self.reach, self.horizon) + 1, wanted / 4
+        drawer, shortest, each = self.drawer, max(self.reach, self.horizon) + 1, wanted / 5
         if not (lengths := range(shortest, min(_TIMES_LONGER * self.horizon + 1, self.asker.lengths.stop))):
             return {}
         own = self._members(self.machine, lengths, each)
-        sources = [_drawn(lambda: drawer.random(lengths), each), iter(own), self._near(own, each)]
+        sources = [self._blind(draw, lengths, each) for draw in (drawer.uniform, drawer.skewed)]
+        sources += [iter(own), self._near(own, each)]
         if parents := self.rare or self.accepted:
             parent = drawer.by_length(parents)
             sources.append(_drawn(lambda: drawer.pumped(parent(), drawer.rng.choice(lengths)), each))
@@ -147,6 +149,9 @@ class Examination:
         if self._routes and manner < 0.5:
             return self._routes.rerouted(word)
         return self.drawer.shortened(word) if manner < 0.7 else self.drawer.varied(word, word)
+
+    def _blind(self, draw: Callable[[int], Word], lengths: range, wanted: float) -> Iterator[Word]:
+        return _drawn(lambda: draw(self.drawer.rng.choice(lengths)), wanted)
 
     def _near(self, own: list[Word], wanted: float) -> Iterator[Word]:
         words = own or self.rare

@@ -19,7 +19,7 @@ MOST_STATES = 1000
 
 _FIRST_CELLS, _CELLS_PER_MISMATCH = 14, 9
 """Where answers may be wrong, a row is asked so many suffixes, and so many more for each that its state contradicts."""
-_FEWEST_ALIKE, _CLEAN = 10, 0.8
+_CLEAN = 0.8
 _LEAD = 2
 """There, too, a state is in the running for a row unless another fits it by more cells than this."""
 
@@ -52,7 +52,7 @@ class ObservationTable:
         """Whether the rows that are like a state nearly all agree with it in every cell, as if no answer were wrong."""
         distances, known = (np.delete(each, self._states) for each in (self._distance, np.abs(self._cells).sum(axis=1)))
         alike = distances[(known >= _FIRST_CELLS) & (distances <= self._tolerance * known)]
-        return len(alike) >= (1 if self.closed else _FEWEST_ALIKE) and bool(np.mean(alike == 0) >= _CLEAN)
+        return bool(np.count_nonzero(alike == 0) >= _CLEAN * len(alike))
 
     def dfa(self) -> Dfa | None:
         """As the table stands. It is not minimised."""
