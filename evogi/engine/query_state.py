@@ -18,7 +18,7 @@ from evogi.store.checkpoint import Snapshot
 
 _FEWEST_TESTS, _TESTS_PER_STATE = 100, 25
 """Fresh strings, without which a machine counts as untested."""
-_UNHUNTED = (Purpose.SURVEY, Purpose.VARIANT, Purpose.RANDOM)
+_SPARSE = 0.05
 _SLACK, _TIMES_THE_ERRORS = (0.02, 0.06), 3
 """About as good: so much more of the accepted strings may be wrong, and of the rejected ones. Within that range, the
 slack goes with the leader's own share of errors on fresh strings."""
@@ -44,6 +44,13 @@ class Gathered:
     @property
     def random_rows(self) -> np.ndarray:
         return np.isin(self.purposes, (Purpose.RANDOM, Purpose.SKEWED))
+
+    @property
+    def ordinary_rows(self) -> np.ndarray:
+        """Uniform and simple strings; and variants too, if one answer is too rare among the uniform ones."""
+        uniform = self.purposes == Purpose.RANDOM
+        sparse = np.count_nonzero(uniform & self.rare_rows) <= _SPARSE * np.count_nonzero(uniform)
+        return uniform | (self.purposes == Purpose.SURVEY) | ((self.purposes == Purpose.VARIANT) & sparse)
 
     @cached_property
     def rare_rows(self) -> np.ndarray:
@@ -103,10 +110,10 @@ class QueryState:
         The errors of a machine are hunted, and so have far more weight among the answers than among strings at large.
         Behind a network that is nearly right there is no end of them, and the leaders grow without getting better.
         """
-        differences, blind = self.differences, np.isin(self.gathered.purposes, _UNHUNTED)
+        differences = self.differences
         if not (self.refuted or differences.outgrown or np.count_nonzero(differences.fresh) < _FEWEST_TESTS):
             return self
-        strings = self.gathered.answers.take(blind)
+        strings = self.gathered.answers.take(blind := self.gathered.ordinary_rows)
         sizes = np.bincount(strings.labels, minlength=2)
         failures = np.count_nonzero(differences.wrong & differences.fresh) / max(differences.fresh.sum(), 1)
         slack = np.clip(_TIMES_THE_ERRORS * failures, *_SLACK)
