@@ -264,6 +264,8 @@ def _amend(folder: Path, changes: Table, registry: Registry) -> Config:
             if key not in allowed:
                 hint = suggestion(key.removesuffix(".name"), allowed)
                 raise InputError(f"resume cannot change {key.removesuffix('.name')!r}. {hint}")
+    if before.budget.queries and isinstance(changes.get("budget"), dict):  # More time is no leave to ask more.
+        changes = {**changes, "budget": {"queries": before.budget.queries} | changes["budget"]}
     after = resolve(overlay(saved, changes), registry) if changes else before
     for option in before.task.raisable:
         if getattr(after.task, option) < (old := getattr(before.task, option)):

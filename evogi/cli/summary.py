@@ -25,6 +25,8 @@ def print_summary(result: Result, plugins: list[Path]) -> None:
     if reading := read_reading(result.folder):
         lines += reading.summary
     steps = _after_inference(result, run.options) if inferred else _next(result, run.options)
+    if function := run.options.get("task", {}).get("function"):  # A black box has to be named again.
+        steps = (step + f" function={shlex.quote(str(function))}" * step.startswith("resume") for step in steps)
     loaded = "".join(f" --plugin {shlex.quote(str(plugin))}" for plugin in plugins)
     lines += [f"Saved in {result.folder}", "Try next:", *(f"  evogi {step}{loaded}" for step in steps)]
     print(printable("\n".join(lines)), flush=True)
@@ -71,12 +73,16 @@ def _next(result: Result, options: Mapping[str, Any]) -> Iterator[str]:
         return
     if result.stop == "steps":
         yield f"resume {folder} budget.steps={4 * result.steps:.0e}".replace("e+", "e")
+    elif result.stop == "queries":
+        yield f"resume {folder} budget.queries={4 * options['budget']['queries']}"
     elif result.stop == "seconds":
         yield f"resume {folder} budget.seconds={max(10, 4 * result.seconds):.0f}"
     elif result.stop == "stalled":
         yield f"run {shlex.quote(str(result.folder / 'config.toml'))} learner.restarts=true"
     elif isinstance(task.get("depth"), int):
         yield f"resume {folder} task.depth={task['depth'] + 5}"
+    if result.solved and not result.proved and "inference" not in options:
+        yield f"verify {folder}"
     if task.get("framing") == "stream":
         yield f"run task={task.get('name')} task.framing=marked"
     else:

@@ -18,7 +18,9 @@ from evogi.tables import PARTS, nest, overlay
 Function: TypeAlias = Callable[[Any], Any] | str | os.PathLike
 """A callable, or the path of an ONNX file."""
 
-_DEFAULTS = {"inference": {"name": "shortest", "networks": False}, "budget": {"queries": 200_000, "seconds": 60}}
+_DEFAULTS = {"inference": {"name": "shortest", "networks": False}, "budget": {"seconds": 60}}
+_QUERIES = 200_000
+"""Each may cost something, so this limit stands even where the user's budget names only others."""
 _RUN_KEYS = (*PARTS, "seed", "threads", "out", "loss", "budget", "checkpoint", "examples")
 _ONNX_KEYS = ("ids", "start_id", "end_id", "pad_id", "time_first", "output_name")
 _TIMES_THE_EXAMPLES = 4
@@ -64,6 +66,8 @@ def opening(function: Function, options: Table) -> Opening:
     task = BlackBox.parse({"max_length": max(longest, BlackBox().max_length)} | given)
     box = file.box(task) if file else box_of(function, task)
     table = overlay(_DEFAULTS, table) | {"task": {"name": BlackBox.name, **box.task.table()}}
+    if isinstance(table["budget"], dict):
+        table["budget"] = {"queries": _QUERIES} | table["budget"]
     return Opening(table, box, spelt(strings, box.task))
 
 

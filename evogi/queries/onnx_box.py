@@ -20,7 +20,7 @@ ENDING = ".onnx"
 
 _BATCH, _PROBES, _LONGEST_PROBE, _PROBE_LENGTH = 256, 200, 24, 7
 _TYPES = {"float": "float32", "double": "float64"}
-_TIME_AXIS, _BATCH_AXIS = re.compile("seq|len|time|step|^[tl]$", re.I), re.compile("batch|^[bn]$", re.I)
+_TIME_AXIS, _BATCH_AXIS = re.compile("seq|len|time|step|^[tl]$", re.I), re.compile("batch|^b$", re.I)
 _LENGTHS, _MASK, _ZEROS = (
     re.compile("len", re.I),
     re.compile("mask", re.I),
@@ -252,12 +252,10 @@ class _Network:
         if len(self._input.shape) - bool(self._width) == 1:
             return ("time",)
         first, second = self._input.shape[:2]
-        looks_so = second == 1 or _TIME_AXIS.search(str(first)) or _BATCH_AXIS.search(str(second))
-        return (
-            ("time", "batch")
-            if (looks_so if self.task.time_first is None else self.task.time_first)
-            else ("batch", "time")
-        )
+        named_so = _TIME_AXIS.search(str(first)) or _BATCH_AXIS.search(str(second))
+        looks_so = second == 1 or (named_so and not isinstance(first, int))
+        time_first = looks_so if self.task.time_first is None else self.task.time_first
+        return ("time", "batch") if time_first else ("batch", "time")
 
     def _fixed(self, axis: str) -> int | None:
         size = self._input.shape[self._axes.index(axis)] if axis in self._axes else None

@@ -1,5 +1,6 @@
 """ONNX files as black boxes. Each is shaped as torch.onnx.export would, and accepts strings with more b's than a's."""
 
+import re
 import sys
 from itertools import product
 
@@ -51,7 +52,7 @@ def answers(path, strings, **options):
     ("layout", "options", "note"),
     [
         ({"shape": ["batch", "length"]}, {}, "a logit"),
-        ({"shape": [1, "length"], "output": "probability"}, {}, "a probability"),
+        ({"shape": [1, "n"], "output": "probability"}, {}, "a probability"),
         ({"shape": ["batch", "length", 2], "output": "classes"}, {}, "two classes"),
         ({"shape": [3, "length"], "output": "truth"}, {}, "true, or 1"),
         ({"shape": ["length"], "time": 0, "output": "classes"}, {}, "axes time."),
@@ -111,6 +112,7 @@ def test_a_bad_file_and_a_missing_extra_are_explained(cli, monkeypatch, tmp_path
 def test_a_network_that_evogi_exported_gives_its_language_back(cli):
     assert cli("run", "task=tomita", "task.grammar=4", "model=aslrnn", "seed=1", "threads=1", "out=net").status == 0
     assert cli("export", "net", "format=onnx", "out=net.onnx").status == 0
-    assert "Stopped by budget.queries" in cli("infer", "net.onnx", "budget.queries=300", "out=run").out
+    out = cli("infer", "net.onnx", "budget.queries=300", "out=run").out
+    assert re.search(r"Stopped by budget.queries.*resume run budget.queries=1200 function=\S*net.onnx", out, re.DOTALL)
     assert "DFA with 4 states" in cli("resume", "run", "function=net.onnx", "budget.queries=5000").out
     assert evogi.load("run").machine == evogi.load("net").task.target(1).minimised()

@@ -209,6 +209,7 @@ def test_a_small_budget_is_kept_and_can_be_raised(tmp_path, recorded):
         found = evogi.resume(tmp_path, **changes) if box.asked else infer(box, tmp_path, budget, max_length=30)
         assert found.stop == "queries" and found.metrics["queries"] == box.asked.total() <= budget
         assert found.metrics["verdict"] != "supported"
+    assert evogi.resume(tmp_path, function=box, budget={"seconds": 600}).metrics == found.metrics
     assert evogi.resume(tmp_path, function=box, budget={"queries": 20_000}).machine == target
     assert box.asked.total() == len(box.asked) and max(map(len, box.asked)) == 30
 
@@ -227,5 +228,16 @@ def test_a_box_beyond_reach_is_never_supported(name, tmp_path):
 
 @pytest.mark.slow
 def test_a_rule_that_only_longer_strings_show_is_learned_from_them(tmp_path):
-    found = infer(lambda string: len(string) < 45 and string.endswith("1"), tmp_path)
-    assert found.machine == Dfa.from_regex("[01]{0,43}1")
+    found = infer(lambda string: len(string) < 36, tmp_path, inference={"memory": False})
+    assert found.machine == Dfa.from_regex("[01]{0,35}")
+
+
+@pytest.mark.slow
+def test_a_box_that_errs_where_few_strings_go_gives_its_plain_rule_and_those_strings(tmp_path, chance):
+    def nearly_even(string):
+        return chance(string) < 0.5 if "0" * 12 in string else string.count("1") % 2 == 0
+
+    found = infer(nearly_even, tmp_path, 3000, inference={"memory": False})
+    assert found.machine == Dfa.from_regex("(0*10*1)*0*") and found.metrics["verdict"] == "approximate"
+    shortest = found.metrics["differences"][0]["string"]
+    assert found.accepts(shortest) != nearly_even(shortest) and len(shortest) <= 14 and not found.mislabelled
