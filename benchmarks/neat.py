@@ -5,6 +5,7 @@ neat-python runs on one core, and is given `--seconds` times `--threads` of it.
 """
 
 import importlib
+import math
 import re
 import statistics
 import sys
@@ -20,9 +21,9 @@ from evogi.tables import from_words, nest
 from harness import arguments, machine, runs
 
 TOMITA = [f"task=tomita task.grammar={grammar}" for grammar in range(1, 8)]
-OTHERS = ["task=reber", "task=anbn", "task=anbncn"]
+OTHERS = ["task=reber", "task=embedded-reber", "task=anbn", "task=anbncn"]
 PARTS = ("tomita", "others", "peer", "speed")
-SECONDS_FOR_SPEED = 4
+SECONDS_FOR_SPEED, YOUNG = 4, 60
 
 
 def configured(case, seed):
@@ -61,19 +62,30 @@ def _scores(solved, errors, times):
 
 
 def speeds(strings, peer):
-    """Whole generations on the leading strings of Tomita 3, with no pruning and no judging."""
+    """Whole generations on the leading strings of Tomita 3, with no pruning and no judging.
+
+    neat-python does not get far in the time, so its networks stay small. evogi is therefore timed twice: starting
+    afresh every `YOUNG` generations, and going on while its networks grow.
+    """
     config = configured("task=tomita task.grammar=3 learner.polish=0", 1)
     lesson, learner = config.problem().lesson(1), config.learner
     lesson = replace(lesson, tape=lesson.tape.take(np.arange(strings)))
-    state = learner.start(lesson, config.architecture.initial(np.random.default_rng(1)), 1)
-    learner.advance(state, lesson, 0, 1)  # This compiles.
-    generations, begun = 0, time.process_time()
-    while time.process_time() - begun < SECONDS_FOR_SPEED:
-        generations += learner.advance(state, lesson, generations + 1, 1).generations
-    rate = generations * learner.population / (time.process_time() - begun)
+
+    def rate(seconds, lifetime):
+        generations, age, begun = 0, lifetime, time.process_time()
+        while time.process_time() - begun < seconds:
+            if age >= lifetime:
+                weights = config.architecture.initial(np.random.default_rng(generations))
+                state, age = learner.start(lesson, weights, generations), 0
+            made = learner.advance(state, lesson, generations, 1).generations
+            generations, age = generations + made, age + made
+        return generations * learner.population / (time.process_time() - begun)
+
+    rate(0.01, 1)  # This compiles.
     table = peer.settings(config.architecture.ports.inputs, learner.population)
-    others = (peer.evaluations_a_second(lesson.tape, table, SECONDS_FOR_SPEED, own=own) for own in (True, False))
-    return [f"{rate:,.0f}", *(f"{other:,.0f} (1/{rate / other:,.0f})" for other in others)]
+    rates = [rate(SECONDS_FOR_SPEED, lifetime) for lifetime in (YOUNG, math.inf)]
+    rates += [peer.evaluations_a_second(lesson.tape, table, SECONDS_FOR_SPEED, own=own) for own in (True, False)]
+    return [f"{each:,.0f}" for each in rates]
 
 
 def show(header, cases, cells):
@@ -100,7 +112,7 @@ def main() -> None:
     if "peer" in options.parts:
         show(["neat-python", *scores], TOMITA, lambda case: theirs(case, options, peer))
     if "speed" in options.parts:
-        header = ["Strings", "evogi", "neat-python, its own networks", "neat-python with NumPy"]
+        header = ["Strings", "evogi, young", "evogi, grown", "neat-python, its own networks", "neat-python with NumPy"]
         show(header, [32, 1023], lambda strings: speeds(strings, peer))
 
 
