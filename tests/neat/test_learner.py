@@ -1,5 +1,7 @@
 """learner=neat, compiled."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ import evogi
 from evogi.engine.config import resolve
 from evogi.kernels import Cell
 from evogi.learners import Lesson
+from evogi.learners.losses import CrossEntropy
 from evogi.models.architecture import Architecture
 from evogi.registry import Registry
 from evogi.samples import Sample
@@ -19,6 +22,7 @@ from evogi_plugins.neat.population import unpacked
 from evogi_plugins.neat.schedule import schedule_of
 from evogi_plugins.neat.wiring import blocks_of
 from neat_reference import graph_loss
+from reference import finite_differences
 
 STRINGS = ["", "a", "ab", "abb", "ba", "ab", "aabb", "bbb", "aab"]
 RESTLESS = Neat(
@@ -60,7 +64,7 @@ def test_other_models_are_refused_even_if_derived_from_its_own():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"model.hidden": 200}, "lower learner.population or model.hidden"),
+        ({"model.hidden": 44, "learner.population": 4096}, "lower learner.population or model.hidden"),
         ({"learner.add_link": 0.95}, "must not add up to more than 1"),
         ({"learner.min_scale": 4}, "must not be above max_scale"),
     ],
@@ -100,6 +104,39 @@ def test_genomes_of_many_topologies_are_scored_as_the_reference_scores_them(pres
 
 
 @pytest.mark.slow
+def test_a_penalty_sees_the_weights_in_the_model_s_order():
+    class Ramp(CrossEntropy):
+        def penalty(self):
+            def ramp(weights, steps):
+                total = 0.0
+                for i in range(len(weights)):
+                    total += i * abs(weights[i]) / (100 * steps)
+                return total
+
+            return ramp
+
+    lesson = replace(lesson_of(Classification()), objective=Ramp())
+    state, layout = started(lesson), Graph(hidden=4).layout(lesson.architecture.ports)
+    for key in range(5):
+        RESTLESS.advance(state, lesson, key, 1)
+    genomes = unpacked(state, layout).genomes
+    for row in range(0, 70, 7):
+        weights = blocks_of(expressed(genomes, row, layout), layout)
+        penalty = abs(lesson.architecture.flatten(weights)) @ np.arange(lesson.size) / (100 * len(STRINGS))
+        loss = graph_loss(weights, 1, lesson.tape, "cross-entropy")[0]
+        assert genomes.members[row]["loss"] == pytest.approx(loss + penalty, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_a_gradient_moves_the_links_that_there_are_and_makes_no_other():
+    problem = configured(model="graph", learner="bptt", **{"task.max_length": 4}).problem()
+    weights = problem.architecture.initial(np.random.default_rng(0))
+    weights[::3] = 0
+    gradient, expected = problem.gradient(weights)[1], finite_differences(lambda w: problem.gradient(w)[0], weights)
+    assert gradient == pytest.approx(np.where(weights == 0, 0, expected), abs=1e-6)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("array", "field", "value"),
     [
@@ -128,11 +165,12 @@ def test_genes_of_the_wrong_shape_reach_no_kernel(shape):
 @pytest.mark.slow
 def test_a_run_grows_the_units_that_it_needs_and_serves_every_command(cli, tmp_path):
     task = ["task=regex", "task.pattern=b*(ab*ab*)*", "task.max_length=8", "task.test_length=11"]
-    ran = cli("run", *task, "learner=neat", "extractor=kmeans", "threads=1", "budget.steps=1e9", "out=run")
+    ran = cli("run", *task, "learner=neat", "proof=true", "threads=1", "budget.steps=1e9", "out=run")
     assert ran.status == 0, ran.err
     run = evogi.load(tmp_path / "run")
     assert run.result.solved and run.result.metrics["test_errors"] == 0 and run.result.metrics["automaton_exact"]
     assert 1 <= np.count_nonzero(run.network.weights["links"][:-1].any(axis=1)) <= 4  # One unit cannot hold a parity.
+    assert evogi.verify(run.result).status == "proved"
     assert run.network.dot() in (tmp_path / "run" / "model.dot").read_text()
     assert cli("predict", "run", "abba", "abbb").out == "1\n0\n"
 
