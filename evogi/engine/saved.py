@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -97,7 +98,7 @@ class Run:
         if not self.has_network and self._infers:
             logger.warning("No network was trained in %s, so this one has only its initial weights.", self.folder)
             if not self._model_path.is_file():
-                problem = resolve(self.options, self._registry).problem()
+                problem = replace(resolve(self.options, self._registry), task=self.task).problem()
                 return problem.network(problem.architecture.initial(generator(self.seed, "weights")))
         elif not self.has_network:
             raise self._none_yet()
