@@ -83,6 +83,12 @@ class Leaderboard:
             ahead[hypothesis.machine.kind] += 1
         return replace(self, hypotheses=tuple(kept))
 
+    def rejoined(self, others: Iterable[Hypothesis]) -> Self:
+        """With those of another sample's that it lacks, scored on its own."""
+        known = {hypothesis.machine.key() for hypothesis in self.hypotheses}
+        lacking = (old for old in others if old.machine.key() not in known)
+        return self.joined(self.scored(Finding(old.machine), "")._replace(methods=old.methods) for old in lacking)
+
     def after_round(self, newcomers: Iterable[Hypothesis]) -> Self:
         joined = self.joined(newcomers)
         return replace(joined, idle=self.idle + 1 if joined.agrees_with(self) else 0)

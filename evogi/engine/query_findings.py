@@ -33,7 +33,7 @@ def conclude(state: QueryState, stop: Stop, config: Config, box: Box) -> Conclus
     assert inference
     varied = len(np.unique(learned.labels)) > 1
     saving = inference.saving(leader.machine, learned) if varied else 0.0
-    judged, doubts = _judged(state, stop, saving, config)
+    judged, doubts = _judged(state, stop, saving, config, box.task.min_length)
     wrong = np.flatnonzero(differences.wrong)
     shortest = answers.take(wrong[np.argsort(answers.lengths[wrong], kind="stable")[:_DIFFERENCES_LISTED]])
     longer = (differences.purposes == Purpose.LONGER) & differences.longer
@@ -68,7 +68,7 @@ def conclude(state: QueryState, stop: Stop, config: Config, box: Box) -> Conclus
     return Conclusion({MISLABELLED: entries}, {"metrics": plain(metrics)})
 
 
-def _judged(state: QueryState, stop: Stop, saving: float, config: Config) -> tuple[Verdict, list[str]]:
+def _judged(state: QueryState, stop: Stop, saving: float, config: Config, shortest: int) -> tuple[Verdict, list[str]]:
     """A machine counts as an answer once it has been tested, unless nothing was left to ask."""
     gathered, differences = state.gathered, state.differences
     asked, rare = len(gathered.answers), int(gathered.rare_rows.sum())
@@ -78,11 +78,10 @@ def _judged(state: QueryState, stop: Stop, saving: float, config: Config) -> tup
     judged = verdict(Evidence(asked, saving, bool(doubts), answered, ended))
     if answered and not saves and rare < _FEWEST_RARE:
         return "too small" if ended else "unfinished", [_scarcity(gathered.answers, rare)]
-    tests = int(differences.fresh.sum())
-    if judged == "supported" and stop not in ("solved", "stalled") and (not state.tested or differences.unexplored):
-        return "too small" if ended else "unfinished", [
-            f"It was tested on only {counted(tests, 'string')} after it was found."
-        ]
+    exhaustive = (_complete_length(gathered.answers, shortest) or 0) >= gathered.horizon
+    if judged == "supported" and not exhaustive and (not state.tested or differences.unexplored):
+        tests = counted(int(differences.fresh.sum()), "string")
+        return "too small" if ended else "unfinished", [f"It was tested on only {tests} after it was found."]
     return judged, doubts
 
 
@@ -92,8 +91,7 @@ def _doubts(state: QueryState, saving: float, config: Config) -> Iterator[str]:
         yield "It differs from the box more on longer strings than on those that it was learned from."
     yield from differences.signs()
     if (differences.wrong & ~differences.longer).any() and not state.refuted and config.inference:
-        board = Leaderboard(config.inference, state.gathered.learned)
-        board = board.joined(board.scored(Finding(each.machine), "") for each in state.hypotheses)
+        board = Leaderboard(config.inference, state.gathered.learned).rejoined(state.hypotheses)
         board = replace(board, overruled_by=board.scored(Finding(machine), ""))
         yield from Scrutiny(board, None, saving, config.settings.seed, False).of_labels()
 

@@ -35,7 +35,8 @@ _FEWEST_FOR_TOLERANCE = 600
 """Queries. With fewer, a table cannot afford to doubt its answers."""
 _QUIET = 0.005
 """Answers are trusted if the leader errs on no more of the random strings."""
-_MANY_STRAYS = 10
+_MANY_STRAYS, _ROUNDS_FOR_STRAYS = 10, 2
+"""So many errors that show no rule are taken for stray answers, once the methods have had so many rounds."""
 _SYMBOLS_OF_EACH_LABEL, _WEIGHT_OF_DISPUTE = 50_000, 5
 _CYCLE = 3
 """The methods go through their first rounds again and again, since some search only in those."""
@@ -78,24 +79,19 @@ class Learning:
         if asker.room and not explained and isinstance(state.leader.machine, Dfa):
             state, tabled = self._tabled(state, asker)
         state = replace(state, gathered=gather())
-        board = self._rescored(state)
+        board = Leaderboard.opened(self.inference, state.gathered.learned).rejoined(state.hypotheses)
         board = board.joined(board.scored(Finding(dfa), TABLE) for dfa in tabled)
         repairs = [_Repair(TABLE, dfa) for dfa in tabled] + [_Repair("repair", state.best_dfa.machine)]  # type: ignore[arg-type]
         state, board = self._searched(state, board, repairs, 0)
         leader = board.leader
         exact = not leader.errors and isinstance(leader.machine, Dfa) and not growing(leader.machine, board.sample)
+        # Where larger machines have been no better, the methods get one step in a few.
         futile = state.answer is not state and state.lessons % _CYCLE
-        if not (exact or futile or (explained and state.rounds >= 2)):
+        if not (exact or futile or (explained and state.rounds >= _ROUNDS_FOR_STRAYS)):
             level = state.rounds % _CYCLE
             methods = [*released.own_searches(self.inference, board.sample, level), *self.methods]
             state, board = self._searched(replace(state, rounds=state.rounds + 1), board, methods, level)
         return _led(state, board)
-
-    def _rescored(self, state: QueryState) -> Leaderboard:
-        board = Leaderboard.opened(self.inference, state.gathered.learned)
-        known = {hypothesis.machine.key() for hypothesis in board.hypotheses}
-        others = (old for old in state.hypotheses if old.machine.key() not in known)
-        return board.joined(board.scored(Finding(old.machine), "")._replace(methods=old.methods) for old in others)
 
     def _tabled(self, state: QueryState, asker: Asker) -> tuple[QueryState, list[Dfa]]:
         """From a table that tolerates wrong answers, from one that trusts them, or from both in turn."""
@@ -125,7 +121,7 @@ class Learning:
 
     def _suffixes(self, state: QueryState, asker: Asker) -> Iterator[Word]:
         """The shortest few, and then random ones. Each table has those of the one before, whose answers are stored."""
-        drawer, suffixes = Drawer(asker.spelling.letters, Random(derive_key(self.parts.seed, "suffixes"))), {}
+        drawer = Drawer(asker.spelling.letters, Random(derive_key(self.parts.seed, "suffixes")))
         longest = max(1, min(_LONGEST_SUFFIX, asker.lengths[-1] // 3))
         suffixes = dict.fromkeys(islice(drawer.shortest(range(longest + 1), lambda _: True), _SHORT_SUFFIXES))
         suffixes |= dict.fromkeys(drawer.uniform(drawer.rng.randint(1, longest)) for _ in range(10 * _MOST_SUFFIXES))
@@ -137,9 +133,7 @@ class Learning:
         """After a round of these methods, on an excerpt if the sample is large."""
         seed, boards = derive_key(self.parts.seed, state.lessons, state.rounds), {FULL: board}
         if (excerpt := _excerpt(board, generator(seed, "excerpt"))) is not board.sample:
-            opened = Leaderboard(self.inference, excerpt)
-            scored = (opened.scored(Finding(old.machine), "")._replace(methods=old.methods) for old in board.hypotheses)
-            boards[TRAINING] = opened.joined(scored)
+            boards[TRAINING] = Leaderboard(self.inference, excerpt).rejoined(board.hypotheses)
         split, searched = list(boards.items())[-1]
         outlook = Outlook(
             sample=searched.sample, best=searched.hypotheses, round=round, inference=self.inference, resampled=True
@@ -185,11 +179,8 @@ def _excerpt(board: Leaderboard, rng: np.random.Generator) -> Sample:
     disputed = (verdicts != accepted).any(axis=0)
     order = np.argsort(rng.exponential(size=len(sample)) * sizes / np.where(disputed, _WEIGHT_OF_DISPUTE, 1))
     sides = (order[accepted[order] == label] for label in (False, True))
-    return sample.take(
-        np.sort(
-            np.concatenate([rows[np.cumsum(sizes[rows]) <= max(_SYMBOLS_OF_EACH_LABEL, sizes.max())] for rows in sides])
-        )
-    )
+    kept = [rows[np.cumsum(sizes[rows]) <= max(_SYMBOLS_OF_EACH_LABEL, sizes.max())] for rows in sides]
+    return sample.take(np.sort(np.concatenate(kept)))
 
 
 def _led(state: QueryState, board: Leaderboard) -> QueryState:

@@ -15,10 +15,8 @@ from threading import Event
 
 import numpy as np
 
-from evogi.automata.dfa import Dfa
 from evogi.config import Config
 from evogi.engine.findings import MISLABELLED
-from evogi.engine.leaderboard import GUESS
 from evogi.engine.query_findings import conclude
 from evogi.engine.query_learning import Learning
 from evogi.engine.query_state import Gathered, QueryState
@@ -28,7 +26,6 @@ from evogi.errors import InputError
 from evogi.inference import Candidate
 from evogi.kernels.random import derive_key
 from evogi.machines import Machine
-from evogi.methods import Hypothesis
 from evogi.progress import Progress
 from evogi.queries.answers import Answers
 from evogi.queries.asking import Asker, Halted, Purpose
@@ -36,6 +33,7 @@ from evogi.queries.box import Box, Raised
 from evogi.queries.drawing import Drawer
 from evogi.queries.examining import SCARCE, Examination
 from evogi.queries.spelling import Word
+from evogi.queries.task import BlackBox
 from evogi.registry import Registry
 from evogi.samples.sample import POSITIVE
 from evogi.store.checkpoint import Snapshot
@@ -65,27 +63,12 @@ class Queries(Search):
         self._methods = [
             each for each in methods_of(self._inference, registry) if "labels" in each.questions and not each.weighs
         ]
-        self._budget, task = config.budget.queries or math.inf, box.task
-        options = {f"task.{key}": value for key, value in task.table().items() if key not in _CHANGEABLE}
-        options |= {
-            f"inference.{key}": value
-            for key, value in self._inference.table().items()
-            if key not in self._inference.raisable
-        }
-        self.identity = {"seed": config.settings.seed, "inference": self._inference.name, **options}
+        self._budget = config.budget.queries or math.inf
+        self.identity = {"seed": config.settings.seed, "inference": self._inference.name}
+        for part, changeable in ((box.task, _CHANGEABLE), (self._inference, self._inference.raisable)):
+            self.identity |= {f"{part.kind}.{key}": was for key, was in part.table().items() if key not in changeable}
         self.history = []
-
-        usual = _HORIZON if len(task.alphabet) > 1 else _UNARY_HORIZON
-        horizon = max(
-            min(task.min_length + usual, (task.min_length + 3 * task.max_length) // 4),
-            *(len(word) * 5 // 4 for word in examples),
-            1,
-        )
-        nothing = Hypothesis(
-            Dfa(config.alphabet, np.zeros((1, len(task.alphabet)), int), np.array([False])), 0, 0.0, 0, (GUESS,)
-        )
-        gathered = Gathered(answers.sample(0), np.zeros(0, np.int8), min(horizon, task.max_length))
-        self._state = QueryState(gathered=gathered, leader=nothing, best_dfa=nothing)
+        self._state = QueryState.opened(answers.sample(0), _first_horizon(box.task, examples))
         self._drawn: tuple[object, Files] = (None, {})
 
     @property
@@ -273,3 +256,10 @@ class Queries(Search):
 
     def warm_up(self) -> None:
         """A sweep's run has no box to ask, and so never comes here."""
+
+
+def _first_horizon(task: BlackBox, examples: Sequence[Word]) -> int:
+    """It leaves a quarter of the lawful lengths for longer strings, unless the examples need them."""
+    usual = task.min_length + (_HORIZON if len(task.alphabet) > 1 else _UNARY_HORIZON)
+    needed = max(map(len, examples), default=1) * 5 // 4
+    return min(max(min(usual, (task.min_length + 3 * task.max_length) // 4), needed, 1), task.max_length)

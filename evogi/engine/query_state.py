@@ -9,6 +9,7 @@ import numpy as np
 
 from evogi.automata.dfa import Dfa
 from evogi.engine.jobs import packed, unpacked
+from evogi.engine.leaderboard import GUESS
 from evogi.machines.loading import Classes
 from evogi.methods import Hypothesis
 from evogi.queries.asking import Purpose
@@ -90,6 +91,13 @@ class QueryState:
     """If the last step was the final test, the budget of queries that it ended."""
     work: int = 0
     memos: Mapping[str, list[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def opened(cls, no_answers: Sample, horizon: int) -> Self:
+        """Until the box has answered, the leader rejects everything."""
+        nothing = Dfa(no_answers.alphabet, np.zeros((1, len(no_answers.alphabet)), int), np.array([False]))
+        guess = Hypothesis(nothing, 0, 0.0, 0, (GUESS,))
+        return cls(gathered=Gathered(no_answers, np.zeros(0, np.int8), horizon), leader=guess, best_dfa=guess)
 
     @cached_property
     def differences(self) -> Differences:

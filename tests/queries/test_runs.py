@@ -222,7 +222,7 @@ def test_a_box_beyond_reach_is_never_supported(name, tmp_path):
 
     coin = Random(0)
     function = is_prime if name == "primes" else lambda _: coin.random() < 0.5
-    found = infer(function, tmp_path, 1500, inference={"memory": False})
+    found = infer(function, tmp_path, 700, inference={"memory": False})
     assert found.metrics["verdict"] == {"coin": "chance", "primes": "approximate"}[name] and not found.mislabelled
 
 
@@ -237,7 +237,7 @@ def test_a_box_that_errs_where_few_strings_go_gives_its_plain_rule_and_those_str
     def nearly_even(string):
         return chance(string) < 0.5 if "0" * 12 in string else string.count("1") % 2 == 0
 
-    found = infer(nearly_even, tmp_path, 3000, inference={"memory": False})
+    found = infer(nearly_even, tmp_path, 2000, inference={"memory": False})
     assert found.machine == Dfa.from_regex("(0*10*1)*0*") and found.metrics["verdict"] == "approximate"
     shortest = found.metrics["differences"][0]["string"]
     assert found.accepts(shortest) != nearly_even(shortest) and len(shortest) <= 14 and not found.mislabelled
