@@ -90,6 +90,8 @@ class Queries(Search):
         rare = np.count_nonzero(state.gathered.rare_rows)
         if rare < SCARCE // 2:
             patience *= 2 if rare else 4
+        elif not state.corroborated:
+            patience += patience // 2
         elif state.tested and not (state.refuted or state.constant or state.differences.outgrown):
             patience -= patience // (4 if state.leader.errors else 2)  # Among stray answers, a rare rule shows late.
         return state.idle > patience and state.lessons > 0 and not state.due
@@ -179,6 +181,7 @@ class Queries(Search):
             examples=[word for word in self._examples if not asker.is_new(word)],
             errors=list(compress(words, state.differences.wrong)),
             horizon=gathered.horizon,
+            sparse=gathered.sparse,
             reach=int(gathered.learned.lengths.max(initial=0)),
         )
 

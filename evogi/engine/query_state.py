@@ -19,6 +19,7 @@ from evogi.store.checkpoint import Snapshot
 
 _FEWEST_TESTS, _TESTS_PER_STATE = 100, 25
 """Fresh strings, without which a machine counts as untested."""
+_FEWEST_FINDS = 100
 _SPARSE = 0.05
 _SLACK, _TIMES_THE_ERRORS = (0.02, 0.06), 3
 """About as good: so much more of the accepted strings may be wrong, and of the rejected ones. Within that range, the
@@ -48,10 +49,14 @@ class Gathered:
 
     @property
     def ordinary_rows(self) -> np.ndarray:
-        """Uniform and simple strings; and variants too, if one answer is too rare among the uniform ones."""
+        """Uniform and simple strings; and variants too, if it is `sparse`."""
+        return np.isin(self.purposes, (Purpose.RANDOM, Purpose.SURVEY, *[Purpose.VARIANT] * self.sparse))
+
+    @property
+    def sparse(self) -> bool:
+        """Whether one answer is rare among uniform strings."""
         uniform = self.purposes == Purpose.RANDOM
-        sparse = np.count_nonzero(uniform & self.rare_rows) <= _SPARSE * np.count_nonzero(uniform)
-        return uniform | (self.purposes == Purpose.SURVEY) | ((self.purposes == Purpose.VARIANT) & sparse)
+        return bool(np.count_nonzero(uniform & self.rare_rows) <= _SPARSE * np.count_nonzero(uniform))
 
     @cached_property
     def rare_rows(self) -> np.ndarray:
@@ -138,6 +143,16 @@ class QueryState:
         """Whether the leader has met enough fresh strings for its size."""
         states = self.leader.machine.sizes().get("states", 1)
         return bool(np.count_nonzero(self.differences.fresh) >= max(_FEWEST_TESTS, _TESTS_PER_STATE * states))
+
+    @property
+    def corroborated(self) -> bool:
+        """Whether enough fresh strings with the rarer answer were found without the leader's help.
+
+        Only those can show that it leaves a part of the language out.
+        """
+        gathered = self.gathered
+        unaided = gathered.random_rows | np.isin(gathered.purposes, (Purpose.SURVEY, Purpose.VARIANT))
+        return bool(np.count_nonzero(unaided & gathered.rare_rows & self.differences.fresh) >= _FEWEST_FINDS)
 
     @property
     def constant(self) -> bool:

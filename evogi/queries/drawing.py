@@ -67,19 +67,20 @@ class Drawer:
         """Changed in a way that often keeps a string in its language, if need be with a part of another."""
         rng, manner = self.rng, self.rng.random()
         place, cut = rng.randint(0, len(word)), rng.randint(0, len(other))
-        if manner < 0.45:
+        if manner < 0.12 and word:
+            factor = word[place - 1 : place + rng.randint(0, 3)] or word[0]
+            return word.replace(factor, self.edited(factor))
+        if manner < 0.5:
             same = rng.choice(self.letters) if rng.random() < 0.4 else None
             for place in self._places(word):
                 word = word[:place] + (same or rng.choice(self.letters)) + word[place:]
             return word
-        if manner < 0.6:
+        if manner < 0.65:
             return self.pumped(word, len(word) + rng.randint(1, 8))
-        if manner < 0.7:
+        if manner < 0.75:
             return word[:place] + other + word[place:]
-        if manner < 0.8:
+        if manner < 0.85:
             return word[:place] + other[cut:]
-        if manner < 0.85 and word:
-            return word.replace(rng.choice(word), rng.choice(self.letters))
         return self.edited(word) if manner < 0.95 else self.shortened(word)
 
     def pumped(self, word: Word, length: int) -> Word:

@@ -22,8 +22,10 @@ _TRIES = 4
 """Strings are drawn for each that is wanted, since some have been asked."""
 _SHARES = {"random": 0.07, "skewed": 0.05, "members": 0.12, "near": 0.14, "longer": 0.15, "arcs": 0.12, "rivals": 0.06}
 _SEARCH_SHARES = {"shortest": 0.06, "shaped": 0.03, "variants": 0.1}
+_SPARSE_SHARES = {"shortest": 0.1, "shaped": 0.05, "variants": 0.35}
 _SCARCE_SHARES = {"shortest": 0.35, "shaped": 0.1, "variants": 0.2}
-"""Of a test's queries. What is left goes to following up the machine's errors."""
+_FOLLOWING = 0.12
+"""Of a test's queries. `_SHARES` shrink to leave room for the search, and for following up the machine's errors."""
 _GENERATIONS, _PROBES, _SHRINKINGS, _MOST_KNOWN = 3, 3, 12, 3000
 _TIMES_LONGER = 8
 
@@ -43,17 +45,18 @@ class Examination:
     """The strings on which the machine is known to differ from the box."""
     horizon: int
     """The longest string that is drawn to be learned from."""
+    sparse: bool
+    """Whether random strings seldom get the rarer answer."""
     reach: int
     """The longest that has been learned from."""
 
     def conduct(self, *, last: bool) -> None:
-        """Spend the asker's room. Nothing is learned from the `last` test, so it does not search."""
+        """Spend the asker's room. The `last` test leaves none of it."""
         size, scarce = self.asker.room, len(self.rare) < SCARCE and not last
-        searching = {} if last else _SCARCE_SHARES if scarce else _SEARCH_SHARES
-        wanted = {name: share * size * (0.3 if scarce else 1) for name, share in _SHARES.items()}
-        answers = self._test(wanted)
-        if searching:
-            answers |= self._search({name: share * size for name, share in searching.items()})
+        searching = _SCARCE_SHARES if scarce else _SPARSE_SHARES if self.sparse else _SEARCH_SHARES
+        testing = size * (1 - _FOLLOWING - sum(searching.values())) / sum(_SHARES.values())
+        answers = self._test({name: share * testing for name, share in _SHARES.items()})
+        answers |= self._search({name: share * size for name, share in searching.items()})
         fresh = self._errors_among(answers)
         self._follow_up(fresh, 0.7 * self.asker.room)
         self._shrink([*fresh, *self.errors])

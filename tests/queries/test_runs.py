@@ -241,3 +241,10 @@ def test_a_box_that_errs_where_few_strings_go_gives_its_plain_rule_and_those_str
     assert found.machine == Dfa.from_regex("(0*10*1)*0*") and found.metrics["verdict"] == "approximate"
     shortest = found.metrics["differences"][0]["string"]
     assert found.accepts(shortest) != nearly_even(shortest) and len(shortest) <= 14 and not found.mislabelled
+
+
+@pytest.mark.slow
+def test_tests_find_what_a_machine_leaves_out_of_a_sparse_language(tmp_path):
+    """No string that the first machine accepts is a single edit away from those that it leaves out."""
+    whole = Dfa.from_regex("(ab)*c(ab)*|(ab)*dab(ab)*cdab(ab)*")
+    assert infer(whole.accepts, tmp_path, alphabet="abcd", inference={"memory": False}).machine == whole
