@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from random import Random
+from typing import cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,7 +19,7 @@ from evogi.engine.leaderboard import Leaderboard
 from evogi.engine.query_account import TABLE
 from evogi.engine.query_state import Gathered, QueryState
 from evogi.engine.rounds import factor_for
-from evogi.inference import Inference
+from evogi.inference import Inference, Work
 from evogi.kernels.random import derive_key, generator
 from evogi.methods import Attempt, Finding, Hypothesis, Method, NetworkParts, Outlook
 from evogi.queries.asking import Asker, Halted, Purpose, Refused
@@ -42,6 +43,7 @@ _CYCLE = 3
 """The methods go through their first rounds again and again, since some search only in those."""
 _SHARE = 0.5
 """Of the work that a method gets on a file. Here better strings are to be had for the asking."""
+_PLAIN_WORK = 100_000_000
 _SECONDS_BETWEEN_LOOKS = 0.02
 
 
@@ -81,7 +83,7 @@ class Learning:
         state = replace(state, gathered=gather())
         board = Leaderboard.opened(self.inference, state.gathered.learned).rejoined(state.hypotheses)
         board = board.joined(board.scored(Finding(dfa), TABLE) for dfa in tabled)
-        repairs = [_Repair(TABLE, dfa) for dfa in tabled] + [_Repair("repair", state.best_dfa.machine)]  # type: ignore[arg-type]
+        repairs = [_Repair(TABLE, dfa) for dfa in tabled] + [_Repair("repair", cast(Dfa, state.best_dfa.machine))]
         state, board = self._searched(state, board, repairs, 0)
         leader = board.leader
         exact = not leader.errors and isinstance(leader.machine, Dfa) and not growing(leader.machine, board.sample)
@@ -91,7 +93,20 @@ class Learning:
             level = state.rounds % _CYCLE
             methods = [*released.own_searches(self.inference, board.sample, level), *self.methods]
             state, board = self._searched(replace(state, rounds=state.rounds + 1), board, methods, level)
-        return _led(state, board)
+        return self._with_plain(_led(state, board))
+
+    def _with_plain(self, state: QueryState) -> QueryState:
+        """With one more forerunner for a leader in doubt: the best DFA, repaired on the ordinary strings alone."""
+        gathered = state.gathered
+        ordinary = gathered.answers.take(gathered.ordinary_rows)
+        if gathered.sparse or not (state.refuted or state.differences.outgrown) or ordinary.question != "labels":
+            return state
+        work, seed = Work(_PLAIN_WORK), derive_key(self.parts.seed, state.lessons, "plain")
+        dfa = self.inference.repair(cast(Dfa, state.best_dfa.machine), ordinary, work, seed, thorough=False)
+        known = any(dfa == old.machine for old, _ in state.forerunners)
+        plain = (Hypothesis(dfa, 0, 0.0, 0, ("repair",)), len(gathered.answers))
+        forerunners = state.forerunners if known or dfa.states == 1 else (*state.forerunners, plain)
+        return replace(state, forerunners=forerunners, work=state.work + work.spent)
 
     def _tabled(self, state: QueryState, asker: Asker) -> tuple[QueryState, list[Dfa]]:
         """From a table that tolerates wrong answers, from one that trusts them, or from both in turn."""

@@ -76,7 +76,7 @@ class QueryState:
     idle: int = 0
     """Tests since then."""
     forerunners: tuple[tuple[Hypothesis, int], ...] = ()
-    """Earlier leaders, each with its `since`."""
+    """Earlier leaders and plainer DFAs, each with its `since`."""
     tests: int = 0
     lessons: int = 0
     """Steps of learning."""
