@@ -1,10 +1,12 @@
 """Strings a second in training 64 restarts by BPTT on Tomita 4, beside JAX with vmap, jit and optax.
 
-Every contender trains the same second-order networks by Adam with clipping, on the same minibatches, and must end its
-first epoch with the losses that evogi has. They take turns, and each keeps its best time. Compiling is left out.
+Every contender trains the same networks, second-order ones or GRUs, by Adam with clipping, on the same minibatches,
+and must end its first epoch with the losses that evogi has. They take turns, and each keeps its best time. Compiling is
+left out.
 """
 
 import argparse
+import itertools
 import os
 import time
 from collections.abc import Callable
@@ -21,10 +23,10 @@ Epoch = Callable[[], Any]
 """Trains for one more epoch, and gives the weights, a row for each restart."""
 
 
-def setting(hidden: int, batch: int) -> tuple[Any, Any]:
+def setting(model: str, hidden: int, batch: int) -> tuple[Any, Any]:
     options = {
         "task": {"name": "tomita", "grammar": 4, "max_length": 9, "end_symbol": False},
-        "model": {"name": "aslrnn", "order": 2, "hidden": hidden, "activation": "tanh", "init_scale": hidden**-0.5},
+        "model": {"name": model, "hidden": hidden, "init_scale": hidden**-0.5},
         "learner": {"name": "bptt", "batch_size": batch, "shuffle": False, "rate": 0.01, "decay": 0, "clip": 1},
         "loss": "cross-entropy",
         "threads": 1,
@@ -77,6 +79,40 @@ def by_columns(w: Any, state: Any, x: Any) -> Any:
     return sum(jnp.where(x == 1, matrix[:, 1, j], matrix[:, 0, j]) * state[j] for j in range(len(state)))
 
 
+def gates_by_matrix(w: Any, state: Any, x: Any) -> Any:
+    return w["recurrent"] @ state
+
+
+def gates_by_columns(w: Any, state: Any, x: Any) -> Any:
+    return sum(w["recurrent"][:, j, None] * state[j] for j in range(len(state)))
+
+
+def second_order(w: Any, state: Any, x: Any, sums: Any) -> Any:
+    import jax.numpy as jnp
+
+    return jnp.tanh(sums + w["bias"][:, None])
+
+
+def gated(w: Any, state: Any, x: Any, sums: Any) -> Any:
+    import jax
+    import jax.numpy as jnp
+
+    n, columns = len(state), w["input"] + w["bias"][:, None]
+    given = jnp.where(x == 1, columns[:, 1:], columns[:, :1])
+    gates = jax.nn.sigmoid(given[: 2 * n] + sums[: 2 * n])
+    proposal = jnp.tanh(given[2 * n :] + gates[:n] * (sums[2 * n :] + w["recall_bias"][:, None]))
+    return proposal + gates[n:] * (state - proposal)
+
+
+CELLS = {"aslrnn": (second_order, np.tanh(1)), "gru": (gated, 0.0)}
+"""The new state, given the recurrent sums; and the initial value of a unit."""
+PRODUCTS = {
+    "aslrnn": [*itertools.product((by_matrix, by_outer_product), (False, True)), (by_columns, False)],
+    "gru": [(gates_by_matrix, False), (gates_by_matrix, True), (gates_by_columns, False)],
+}
+"""The ways to the recurrent sums, each with whether the steps are unrolled."""
+
+
 def jax_epoch(learner: Any, lesson: Any, rows: np.ndarray, product: Callable[..., Any], unroll: bool) -> Epoch:
     """A whole epoch of every restart in one compiled call."""
     import jax
@@ -84,6 +120,7 @@ def jax_epoch(learner: Any, lesson: Any, rows: np.ndarray, product: Callable[...
     import optax
 
     optimiser = optax.chain(optax.clip_by_global_norm(learner.clip), optax.adam(learner.rate, learner.momentum))
+    cell, initial = CELLS[lesson.architecture.model.name]
     batches = jax.device_put(minibatches(lesson.tape, learner.batch_size))
 
     def loss(flat: Any, symbols: Any, labels: Any, shares: Any) -> Any:
@@ -92,9 +129,9 @@ def jax_epoch(learner: Any, lesson: Any, rows: np.ndarray, product: Callable[...
         w = {name: block.reshape(shapes[name]) for name, block in zip(shapes, blocks, strict=True)}
 
         def step(state: Any, x: Any) -> Any:
-            return jnp.where(x < 0, state, jnp.tanh(product(w, state, x) + w["bias"][:, None])), None
+            return jnp.where(x < 0, state, cell(w, state, x, product(w, state, x))), None
 
-        state = jax.lax.scan(step, jnp.full((len(w["bias"]), len(labels)), np.tanh(1)), symbols, unroll=unroll)[0]
+        state = jax.lax.scan(step, jnp.full((w["output"].shape[1], len(labels)), initial), symbols, unroll=unroll)[0]
         scores = (w["output"] @ state)[0] + w["output_bias"]
         return jnp.sum(shares * optax.sigmoid_binary_cross_entropy(scores, labels))
 
@@ -113,14 +150,13 @@ def jax_epoch(learner: Any, lesson: Any, rows: np.ndarray, product: Callable[...
     return epoch
 
 
-def race(hidden: int, batch: int, rounds: int, clock: Callable[[], float]) -> None:
-    learner, lesson = setting(hidden, batch)
+def race(model: str, hidden: int, batch: int, rounds: int, clock: Callable[[], float]) -> None:
+    learner, lesson = setting(model, hidden, batch)
     state = learner.start(lesson, lesson.architecture.initial(np.random.default_rng(FIRST_SEED)), FIRST_SEED)
     contenders = {"evogi": evogi_epoch(learner, lesson, state)}
-    for product in (by_matrix, by_outer_product, by_columns):
-        for unroll in (False, True) if product is not by_columns else (False,):
-            name = f"JAX {product.__name__.replace('_', ' ')}{', unrolled' * unroll}"
-            contenders[name] = jax_epoch(learner, lesson, state["weights"].T.copy(), product, unroll)
+    for product, unroll in PRODUCTS[model]:
+        name = f"JAX {product.__name__.replace('_', ' ')}{', unrolled' * unroll}"
+        contenders[name] = jax_epoch(learner, lesson, state["weights"].T.copy(), product, unroll)
 
     losses = {name: lesson.loss(np.array(epoch())) for name, epoch in contenders.items()}
     for name in contenders:
@@ -138,6 +174,7 @@ def race(hidden: int, batch: int, rounds: int, clock: Callable[[], float]) -> No
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", choices=CELLS, default="aslrnn")
     parser.add_argument("--hidden", type=int, default=8)
     parser.add_argument("--batches", type=int, nargs="+", default=[16, 128, 1024])
     parser.add_argument("--rounds", type=int, default=20)
@@ -147,4 +184,4 @@ if __name__ == "__main__":
     if not given.all_cores:
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before JAX starts its threads.
     for size in given.batches:
-        race(given.hidden, size, given.rounds, time.perf_counter if given.all_cores else time.process_time)
+        race(given.model, given.hidden, size, given.rounds, time.perf_counter if given.all_cores else time.process_time)

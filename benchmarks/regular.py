@@ -27,6 +27,7 @@ GROUPS = {
     "no-hints": ["task=embedded-reber task.threshold_hint=false budget.steps=5e7"],
     "rcc": [f"task=tomita task.grammar={grammar} model=rcc" for grammar in (3, 5, 7)],
     "tomita": [f"task=tomita task.grammar={grammar}" for grammar in (1, 2, 3, 4, 5, "5p", 6, 7)],
+    "gru": [f"task=tomita task.grammar={grammar} model=gru" for grammar in range(1, 8)],
     "models": [f"task=tomita task.grammar={grammar} model={model}" for model in MODELS for grammar in (1, 2, 4)],
 }
 
