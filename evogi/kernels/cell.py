@@ -36,7 +36,7 @@ class Cell:
     """Functions that work alike on lanes and on float64s. `x` is the input, as `weigh` and `channels` take it.
 
     The backward forms are vector-Jacobian products. They *add* to `d_net` and `d_state`, and may overwrite the
-    gradient that they are given. A model without them serves the gradient-free learners only.
+    gradient that they are given. Those that are left out are derived from the forward forms, if those can be traced.
     """
 
     step: Callable[..., None]
@@ -69,6 +69,7 @@ class Cell:
 
     @property
     def differentiable(self) -> bool:
+        """Whether it is so by its own backward forms."""
         return bool(self.step_back and self.output_back)
 
 

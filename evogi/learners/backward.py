@@ -8,7 +8,7 @@ import numpy as np
 
 from evogi.errors import InputError
 from evogi.kernels import Net, Number, View, inline, select
-from evogi.kernels.cell import Circuit
+from evogi.kernels.cell import Cell, Circuit
 from evogi.kernels.elementwise import clear
 from evogi.kernels.gradients.buffers import ignore
 from evogi.kernels.inputs import NO_SYMBOL
@@ -43,8 +43,13 @@ class Backward(NamedTuple):
 
 def underivable(architecture: Architecture) -> str | None:
     """Why the backward forms that a model lacks cannot be derived, if they cannot."""
+    return _underivable(architecture.circuit.cell, architecture.layout(_SHORT))
+
+
+@functools.lru_cache(64)
+def _underivable(cell: Cell, layout: Layout) -> str | None:
     try:
-        missing_programs(architecture.circuit.cell, architecture.layout(_SHORT))
+        missing_programs(cell, layout)
     except Untraceable as error:
         return f"that model has no backward forms, and they cannot be derived: {error.clause}"
     return None
