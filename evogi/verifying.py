@@ -1,7 +1,9 @@
 """`evogi.verify`: from a run and the user's options to a claim, and its proof.json."""
 
+import logging
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -9,24 +11,25 @@ from pydantic import Field
 
 from evogi.automata.dfa import Dfa
 from evogi.claims import Claim
+from evogi.engine.extraction import default_extractor
 from evogi.engine.pairing import build
 from evogi.engine.proving import Names, proof_of, provers_for, settle
 from evogi.engine.saved import Run
 from evogi.engine.targets import read_target
-from evogi.errors import InputError
+from evogi.errors import EvogiError, InputError
 from evogi.machines import Machine
 from evogi.models.network import Network
 from evogi.options import Options
 from evogi.registry import Registry
 from evogi.samples import Sample
 from evogi.store.commit import commit
-from evogi.store.folder import CONFIG, locked
-from evogi.store.proof_file import Proof, digest
+from evogi.store.folder import locked
+from evogi.store.proof_file import PROOF, Proof, digest
 from evogi.store.result import Result
-from evogi.tables import nest
+from evogi.tables import nest, overlay
 from evogi.tasks import Task
 
-_OWN_AUTOMATON = "the run's automaton"
+logger = logging.getLogger(__name__)
 
 
 class _Verifying(Options):
@@ -59,63 +62,98 @@ def verify(
     asked = _Verifying.parse(nest(options) | named)
     if target is not None and asked.task:
         raise InputError("Give either target= or task=.")
-    opened = Run(path, registry)
-    if not (opened.is_folder or (opened.folder / CONFIG).is_file()):
-        return _verified(opened, asked, target, registry)
-    with locked(opened.folder):
-        proof = _verified(Run(path, registry), asked, target, registry)  # As the files are under the lock.
-        commit(opened.folder, proof.file())
-    return proof
+    with ExitStack() as stack:
+        saving = (opened := Run(path, registry)).is_of_a_run and _hold(opened.folder, stack)
+        proof = _Verification(path, asked, registry).proof(target if isinstance(target, Machine) else None)
+        if saving:
+            commit(opened.folder, proof.file())
+    return proof.saved() if saving else proof
 
 
-def _verified(run: Run, asked: _Verifying, target: object, registry: Registry) -> Proof:
-    machine = run.judge("network" if asked.use == "auto" and run.trains_only else asked.use)
-    given = _Reference(target, "the target") if isinstance(target, Machine) else None
-    if not (reference := given or _reference(run, asked, machine, registry)):
-        if not (run.has_network and run.automaton is not None and asked.use != "automaton"):
-            return _nothing_to_compare(run, machine)
-        machine, reference = run.network, _Reference(run.automaton, _OWN_AUTOMATON)
-    _check_comparable(machine, reference)
-    claim = Claim(machine, reference.machine, tuple(_examples(run, reference.task)), asked.effort)
-    name = _OWN_AUTOMATON if isinstance(machine, Dfa) else "the run's machine"
-    names = Names("the network" if isinstance(machine, Network) else name, reference.name)
-    return proof_of(claim, names, settle(claim, provers_for(claim, registry), _seed(run)))
-
-
-def _reference(run: Run, asked: _Verifying, machine: Machine, registry: Registry) -> _Reference | None:
-    if asked.target:
-        return _Reference(read_target(Path(asked.target).expanduser(), registry, machine.alphabet), asked.target)
-    if not (task := build(Task, asked.task, registry) if asked.task else run.own_task):
-        return None
-    if (language := task.language(_seed(run))) is not None:
-        return _Reference(language, f"task={task.name}{_changed(task, asked)}", task)
-    if asked.task:
-        raise InputError(f"task={task.name} defines no language to compare with.")
-    return None
-
-
-def _changed(task: Task, asked: _Verifying) -> str:
-    return "".join(f" task.{key}={value}" for key, value in (asked.task or {}).items() if key != "name")
-
-
-def _seed(run: Run) -> int:
-    return run.seed if (run.folder / CONFIG).is_file() else 0
-
-
-def _examples(run: Run, task: Task | None) -> Iterable[Sample]:
-    """A task's strings, unless its file has gone: they only guide the search."""
+def _hold(folder: Path, stack: ExitStack) -> bool:
     try:
-        if task := task or run.own_task:
-            return filter(None, (task.training(task.stages()[-1], _seed(run)), task.test(_seed(run))))
-    except InputError:
-        pass
-    return ()
+        stack.enter_context(locked(folder))
+    except EvogiError as error:
+        logger.warning("%s So %s is not written.", error, PROOF)
+        return False
+    return True
 
 
-def _check_comparable(machine: Machine, reference: _Reference) -> None:
-    ours, theirs = map(_answers, (machine, reference.machine))
-    if ours != theirs:
-        raise InputError(f"The run's machine {ours}, but {reference.name} {theirs}. They cannot be compared.")
+class _Verification:
+    def __init__(self, path: Path, asked: _Verifying, registry: Registry) -> None:
+        self._path, self._run, self._asked, self._registry = path, Run(path, registry), asked, registry
+        self._machine = self._run.judge("network" if asked.use == "auto" and self._run.trains_only else asked.use)
+        self._seed = self._run.seed if self._run.is_of_a_run else 0
+
+    def proof(self, target: Machine | None) -> Proof:
+        run, machine = self._run, self._machine
+        if not (reference := self._reference() if target is None else _Reference(target, "the target")):
+            return self._nothing_to_compare()
+        if (ours := _answers(machine)) != (theirs := _answers(reference.machine)):
+            raise InputError(f"The machine {ours}, but {reference.name} {theirs}. They cannot be compared.")
+        claim = Claim(machine, reference.machine, self._examples(reference.task), self._asked.effort)
+        settlement = settle(claim, provers_for(claim, self._registry), self._seed)
+        proof = proof_of(claim, Names(self._name, reference.name), settlement)
+        answer = run.network if run.trains_only else run.machine
+        of_result = reference.task is not None and reference.task == run.own_task and machine is answer
+        return proof.model_copy(update={"of_result": of_result and (run.is_folder or run.trains_only)})
+
+    @property
+    def _name(self) -> str:
+        if isinstance(self._machine, Network):
+            return "the network"
+        if not self._run.is_of_a_run:
+            return f"the machine in {self._path}"
+        return "the run's automaton" if isinstance(self._machine, Dfa) else "the run's machine"
+
+    def _reference(self) -> _Reference | None:
+        run, asked = self._run, self._asked
+        if asked.target:
+            path = Path(asked.target).expanduser()
+            return _Reference(read_target(path, self._registry, self._machine.alphabet), asked.target)
+        task = run.own_task
+        if asked.task:  # The run's own options hold for what is not given, unless another task is named.
+            options = overlay({"task": run.options["task"]} if task else {}, {"task": asked.task})
+            task = build(Task, options["task"], self._registry)
+        if task and (language := task.language(self._seed)) is not None:
+            return _Reference(language, self._named(task, language), task)
+        if task and asked.task:
+            raise InputError(f"task={task.name} defines no language to compare with.")
+        if isinstance(self._machine, Network) and run.is_of_a_run and run.automaton is not None:
+            return _Reference(run.automaton, "the run's automaton")
+        return None
+
+    def _named(self, task: Task, language: Machine) -> str:
+        """With the options that make its language what it is."""
+        words, options = [f"task={task.name}"], task.model_dump(mode="json", exclude_defaults=True)
+        for key, value in options.items():
+            with suppress(InputError):
+                other = type(task).parse({name: options[name] for name in options if name != key}).language(self._seed)
+                if other is not None and other.key() == language.key():
+                    continue
+            words.append(f"task.{key}={value}")
+        return " ".join(words)
+
+    def _examples(self, task: Task | None) -> tuple[Sample, ...]:
+        """A task's strings, unless its file has gone: they only guide the search."""
+        with suppress(InputError):
+            if task := task or self._run.own_task:
+                return tuple(filter(None, (task.training(task.stages()[-1], self._seed), task.test(self._seed))))
+        return ()
+
+    def _nothing_to_compare(self) -> Proof:
+        advice = "Give target=FILE or task=NAME"
+        with suppress(InputError):
+            if isinstance(self._machine, Network) and self._run.is_of_a_run:
+                default_extractor(self._machine.architecture, self._registry)
+                advice += f", or make an automaton with `evogi extract {self._run.folder}`"
+        return Proof(
+            status="unknown",
+            claim="The machine equals the language behind its data, at every length.",
+            method="none",
+            reason=f"There is nothing to compare it with. {advice}.",
+            subject=digest(self._machine),
+        )
 
 
 def _answers(machine: Machine) -> str:
@@ -123,14 +161,3 @@ def _answers(machine: Machine) -> str:
     if outputs is None:
         return "accepts and rejects"
     return "gives an output for each symbol" if outputs.stepwise else "gives a class for each string"
-
-
-def _nothing_to_compare(run: Run, machine: Machine) -> Proof:
-    extracting = f", or make an automaton with `evogi extract {run.folder}`" * (run.trains_only and not run.automaton)
-    return Proof(
-        status="unknown",
-        claim="The run's machine equals the language behind its data, at every length.",
-        method="none",
-        reason=f"There is nothing to compare it with. Give target=FILE or task=NAME{extracting}.",
-        subject=digest(machine),
-    )

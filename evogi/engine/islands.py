@@ -202,6 +202,7 @@ class Islands(Search):
             fields |= {"solved": True, "stage": self.problem.stages[-1]}
         tried = test or task.training(self.problem.stages[-1], seed)
         fields |= {"tested_length": int(tried.lengths.max(initial=0)), "proved": _proved(proof, metrics)}
+        fields["unproved"] = bool(self._certifier) and not fields["proved"]
         labelled = network.presentation.classifies or network.presentation.translates
         return Conclusion(files, fields | baseline_fields(test if labelled else None))
 

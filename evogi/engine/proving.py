@@ -50,6 +50,7 @@ def settle(claim: Claim, provers: Iterable[Prover], seed: int) -> Settlement:
             if kept := [strings[row] for row in np.flatnonzero(broken)]:
                 shortest = argument.shortest and bool(broken[0])
                 return Settlement(prover.name, Argument(counterexamples=kept, shortest=shortest, work=work))
+            argument = Argument(reason=f"The counterexample of the prover {prover.name} was none when it was run.")
         elif argument.certificate is not None:
             return Settlement(prover.name, replace(argument, work=work))
         reasons.append(argument.reason)

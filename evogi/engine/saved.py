@@ -52,6 +52,7 @@ from evogi.tables import nest
 from evogi.tasks import Task
 
 _TARGET_ENDINGS = (".dot", ".gv", ".att", ".jff")
+_OWN_FILES = (MODEL, AUTOMATON, MACHINE, ODDS)
 
 logger = logging.getLogger(__name__)
 
@@ -147,9 +148,13 @@ class Run:
         return self.has_network and not (self._infers or self._named_machine)
 
     @property
+    def is_of_a_run(self) -> bool:
+        """Whether a run folder was opened, or a file that its run wrote. Any other file there is a stranger's."""
+        return (self.folder / CONFIG).is_file() and (self._file is None or self._file.name in _OWN_FILES)
+
+    @property
     def own_task(self) -> Task | None:
-        """None for a file that belongs to no run."""
-        return self.task if (self.folder / CONFIG).is_file() and "task" in self.options else None
+        return self.task if self.is_of_a_run and "task" in self.options else None
 
     @cached_property
     def proof(self) -> Proof | None:
@@ -161,7 +166,7 @@ class Run:
     @cached_property
     def origin(self) -> Origin | None:
         """How the strings of its data file were split, if it had one."""
-        if self._file and self._file.name not in (MODEL, AUTOMATON, MACHINE, ODDS):
+        if self._file and self._file.name not in _OWN_FILES:
             return None
         if saved := read_reading(self.folder):
             return saved.origin
@@ -266,7 +271,9 @@ class Run:
                 kept = plain(self.task.metrics(self.network, self.seed))
                 again = f"evogi resume {self.folder} budget.steps=1"
                 logger.warning("This replaces the automaton that infer chose. To get that back: %s", again)
-            files |= result.model_copy(update={"metrics": kept | metrics, "proved": None}).file()
+            files |= result.model_copy(
+                update={"metrics": kept | metrics, "proved": None, "refuted_length": None}
+            ).file()
         commit(self.folder, files)
         return Extraction(extractor, automaton, metrics)
 

@@ -12,12 +12,15 @@ from evogi.machines.loading import read_machine
 from evogi.registry import Registry
 from evogi.samples.sample import Sample
 from evogi.samples.text import join_string
+from evogi.store.model_file import MODEL
 
 _NAMES = {"dfa": "a DFA", "mealy": "a Mealy machine", "moore": "a Moore machine"}
 
 
 def read_target(path: Path, registry: Registry, alphabet: Collection[str] | None = None) -> Machine:
     """A DFA, a Mealy or a Moore machine; or from JSON, one of any kind."""
+    if path.name == MODEL:
+        raise InputError(printable(f"{path} holds a network, which cannot be a target. Name an automaton."))
     if path.suffix.lower() == ".json":
         return read_machine(path, registry)
     if (diagram := read_diagram(path, alphabet)) is None:

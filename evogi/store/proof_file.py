@@ -3,9 +3,9 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from evogi.errors import InputError, printable
 from evogi.machines import Machine
@@ -32,6 +32,14 @@ class Proof(BaseModel):
     reason: str | None = Field(None, description="What the two make of the counterexample, or why nothing is known.")
     subject: str = Field("", description="The digest of the machine that the claim is about.")
     reference: dict[str, Any] | None = Field(None, description="What it was compared with, as JSON.")
+    of_result: bool = Field(False, description="Whether it is about the run's answer and the run's own task.")
+    _saved: bool = PrivateAttr(False)
+
+    def saved(self) -> Self:
+        """The same, known to stand in proof.json, so that a long counterexample need not be printed whole."""
+        copy = self.model_copy()
+        copy._saved = True
+        return copy
 
     @property
     def certificate(self) -> dict[str, Any]:
@@ -40,7 +48,7 @@ class Proof(BaseModel):
     def __str__(self) -> str:
         lines = [f"{self.status}: {self.claim}"]
         if self.counterexample is not None:
-            lines.append(f"counterexample: {_shown(self.counterexample)}")
+            lines.append(f"counterexample: {_shown(self.counterexample, whole=not self._saved)}")
         if self.status == "proved":
             sizes = [f"{len(part):,} {name}" for name, part in self.certificate.items() if isinstance(part, list)]
             lines.append(f"method: {self.method}" + "".join(f", with {size}" for size in sizes[:1]))
@@ -65,13 +73,13 @@ def read_proof(folder: Path) -> Proof | None:
         return None
     saved = read_json(path, PROOF_FORMAT)
     try:
-        return validated(Proof, {name: value for name, value in saved.items() if name != "format"})
+        return validated(Proof, {name: value for name, value in saved.items() if name != "format"}).saved()
     except InputError as error:
         raise InputError(f"{path} is damaged: {error} `evogi verify {folder}` writes it again.") from None
 
 
-def _shown(string: str | list[str]) -> str:
-    if len(string) <= _SYMBOLS_SHOWN:
+def _shown(string: str | list[str], *, whole: bool) -> str:
+    if whole or len(string) <= _SYMBOLS_SHOWN:
         return json.dumps(string, ensure_ascii=False)
     ends = (json.dumps(part, ensure_ascii=False) for part in (string[:60], string[-60:]))
     return "{} … {}".format(*ends) + f" ({len(string):,} symbols; all are in {PROOF})"

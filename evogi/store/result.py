@@ -1,6 +1,7 @@
 """result.json: how a run ended."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from evogi.options import Options
 from evogi.samples.sample import Sample
 from evogi.store.commit import Files
 from evogi.store.files import json_bytes, read_json, write_bytes
+from evogi.store.proof_file import read_proof
 from evogi.tasks import majority_baseline
 
 RESULT_FORMAT = 1
@@ -49,12 +51,16 @@ class Result(Options):
     test_baseline: float | None = Field(None, ge=0, le=1, description="Their share that has the commoner label.")
     tested_length: int | None = Field(None, ge=0, le=2**63, description="The longest string that it was scored on.")
     proved: Proved | None = Field(
-        None, description="With proof=true, what the network is proved equal to: its own automaton, or the task's too."
+        None, description="What the answer is proved equal to: the automaton extracted from it, or the task's language."
     )
+    unproved: bool = Field(False, description="Whether proof=true was given, and no proof was found.")
+    refuted_length: int | None = Field(None, ge=0, description="That of a counterexample which `verify` has found.")
 
     @property
     def evidence(self) -> str | None:
         """What is known of the strings that it was not trained on, in a few words."""
+        if self.refuted_length is not None:
+            return f"refuted by a string of length {self.refuted_length:,}"
         if self.proved == "language":
             return "proved for every length"
         if self.proved and self.metrics.get("automaton_exact") is False:
@@ -99,6 +105,8 @@ class Result(Options):
         if self.solved:
             return OUTCOMES["solved"]
         faultless = self.metrics.get("train_errors") == 0 and not self.metrics.get("test_errors")
+        if self.unproved and self.metrics.get("train_errors") == 0 and not self.unfinished:
+            return "Not solved: it fits the training strings, but no proof was found"
         if faultless and not self.unfinished:
             return "No errors, but not sure enough of its outputs to count as solved"
         return OUTCOMES[self.stop]
@@ -119,10 +127,14 @@ def baseline_fields(test: Sample | None) -> dict[str, Any]:
 
 
 def read_result(folder: Path) -> Result | None:
-    """The result in a run folder, if the run has ended."""
+    """The result in a run folder, if the run has ended, with whatever `verify` has since found out about it."""
     if not (path := folder / RESULT).exists():
         return None
     saved = read_json(path, RESULT_FORMAT)
+    with suppress(InputError):  # The proof's own readers say so if it is damaged.
+        if (proof := read_proof(folder)) and proof.of_result:
+            saved |= {"proved": "language"} if proof.status == "proved" else {}
+            saved |= {} if proof.counterexample is None else {"refuted_length": len(proof.counterexample)}
     try:
         return Result.parse({key: saved[key] for key in Result.model_fields if key in saved} | {"folder": folder})
     except InputError as error:

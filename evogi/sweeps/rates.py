@@ -50,6 +50,7 @@ class Rate:
     """Solved runs that make errors on their test, and record no baseline to judge those by."""
     proved: int = 0
     """Solved runs that are proved equal to the task's language."""
+    refuted: int = 0
     tested_length: int | None = None
     """The least length to which the other solved runs were tested, if that is known of all of them."""
 
@@ -57,9 +58,9 @@ class Rate:
     def evidence(self) -> str:
         """For the solved runs."""
         tested = "not proved" if self.tested_length is None else f"tested to length {self.tested_length:,}"
-        if self.proved == self.solved:
-            return "proved" if self.solved else "-"
-        return f"{self.proved:,} proved, the rest {tested}" if self.proved else tested
+        counts = {"proved": self.proved, "refuted": self.refuted, tested: self.solved - self.proved - self.refuted}
+        parts = [word if count == self.solved else f"{count:,} {word}" for word, count in counts.items() if count]
+        return ", ".join(parts) or "-"
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -98,7 +99,7 @@ class Totals:
 
 
 def rate(setting: dict[str, Any], rows: Iterable[Row]) -> Rate:
-    counts = dict.fromkeys(("runs", "solved", "failed", "at_chance", "without_baseline", "proved"), 0)
+    counts = dict.fromkeys(("runs", "solved", "failed", "at_chance", "without_baseline", "proved", "refuted"), 0)
     lengths: set[int | None] = set()
     steps, seconds, accuracies, baselines = (array("d") for _ in range(4))
     metrics: dict[str, array[float]] = defaultdict(lambda: array("d"))
@@ -112,8 +113,10 @@ def rate(setting: dict[str, Any], rows: Iterable[Row]) -> Rate:
         baselines.extend([] if baseline is None else [baseline])
         if result.solved:
             counts["solved"] += 1
-            counts["proved"] += result.proved == "language"
-            lengths |= set() if result.proved == "language" else {result.tested_length}
+            if result.refuted_length is not None or result.proved == "language":
+                counts["proved" if result.refuted_length is None else "refuted"] += 1
+            else:
+                lengths.add(result.tested_length)
             steps.append(result.steps)
             seconds.append(result.seconds)
             counts["at_chance"] += result.at_chance

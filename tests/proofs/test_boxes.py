@@ -12,8 +12,12 @@ import evogi
 from evogi.automata.dfa import Dfa
 from evogi.engine.certifying import Certifier
 from evogi.learners.lesson import Lesson
+from evogi.models import Network
+from evogi.models.srn import Srn
+from evogi.provers import Claim
 from evogi.registry import Registry
 from evogi.samples.presentation import Classification
+from evogi_plugins.proofs.boxes import Boxes
 
 pytestmark = pytest.mark.slow
 
@@ -95,11 +99,30 @@ def test_a_presentation_that_judges_in_its_own_way_is_not_taken_for_its_base(sav
     assert proof.status == "unknown" and "No prover covers" in proof.reason
 
 
+def test_a_model_that_corrects_its_scores_is_not_taken_for_its_cell():
+    class Correcting(Srn):
+        def verify(self, network, response):
+            response.scores[:] -= 100 * (response.tape.longest > 10**7)
+
+    claim = Claim(Network.from_json(ends_in_a(), Correcting), ENDS_IN_A)
+    assert Boxes().suits(Claim(Network.from_json(ends_in_a(), Srn), ENDS_IN_A)) and not Boxes().suits(claim)
+
+
+def test_the_model_of_the_released_example_plugin_trains_to_a_proof(tmp_path):
+    """Its state is h + s(x − h), which plain intervals would widen at every step."""
+    plugin = Path(__file__).parents[1] / "released" / "programs" / "evogi_example.py"
+    result = evogi.run(task="tomita", model="leaky", proof=True, plugins=[plugin], out=tmp_path, **QUICK)
+    assert result.proved == "language"
+
+
 def test_training_ends_in_a_proof_that_another_program_confirms(proved, check_boxes, cli):
     assert (proved.solved, proved.proved, proved.evidence) == (True, "language", "proved for every length")
     check_boxes(*read(proved.folder))
     status, out, _ = cli("verify", proved.folder)
-    assert status == 0 and out.startswith("proved: The network accepts the same strings as task=tomita")
+    assert status == 0 and out.startswith("proved: The network accepts the same strings as task=tomita task.grammar=3,")
+    assert cli("verify", proved.folder, "task.grammar=2").out.startswith("refuted")
+    assert evogi.load(proved.folder).result.evidence == "proved for every length"
+    assert cli("verify", proved.folder, "task=tomita").out == out
     check_boxes(*read(proved.folder))
     assert cli("report", proved.folder).status == 0
     assert "state 4" in (proved.folder / "report-figures" / "proof.svg").read_text()
@@ -156,7 +179,7 @@ def test_a_run_to_a_proof_resumes_exactly_on_other_threads(tmp_path):
     options = {"task": {"name": "tomita", "grammar": 5}, "proof": True, "learner.islands": 2}
     whole = evogi.run(**options, **QUICK, out=tmp_path / "whole")
     early = evogi.run(**options, threads=2, budget={"steps": 3e5}, out=tmp_path / "parts")
-    assert not early.solved and early.proved is None
+    assert not early.solved and early.proved is None and early.unproved
     resumed = evogi.resume(early.folder, budget=QUICK["budget"])
     assert (resumed.steps, read(resumed.folder)) == (whole.steps, read(whole.folder))
 

@@ -40,6 +40,7 @@ def step(net, state, x, new):
     new[12], new[13], new[14], new[15] = a**2, b**-3, a**0.5, select(a < b, a, 2 * b)
     new[16] = select((a <= 0) & (b >= 0), 1.0, select((a > 1) | ~(b != 0), 2.0, select(a == b, 3.0, 4.0)))
     new[17], new[18] = select(log(a) < 0, 1.0, 2.0), maximum(0.0, sqrt(a))
+    new[19], new[20] = a + (b - a) * state[2], a - state[2] * (a - b)
 
 
 def output(net, state, x, scores):
@@ -53,7 +54,7 @@ class Everything(Model):
         return {"w": (2,)}
 
     def state_size(self, ports):
-        return 19
+        return 21
 
     def cell(self):
         return Cell(step, output)
@@ -66,18 +67,18 @@ def test_intervals_have_every_operation_that_a_formula_can_hold():
 def test_every_operation_holds_its_values_and_closes_in_on_a_point():
     network = Network(Architecture(Everything(), Classification(), ("a", "b")), [1.5, 0.25], "softmax")
     formula, rng = Tracer(network.architecture, network.flat).trace("step", 1), np.random.default_rng(0)
-    bounded = np.zeros(19, int)
+    bounded = np.zeros(21, int)
     for width in np.repeat([0, 0.01, 0.5, 4], 150):
-        low = rng.normal(0, 1.5, 19)
+        low = rng.normal(0, 1.5, 21)
         below, above = image_of(network, 1, low, low + width)
         known = ~np.isnan(below)
         bounded += known
-        for share in (0, 1, *rng.random((10, 19))):
+        for share in (0, 1, *rng.random((10, 21))):
             values = np.array([v if np.isreal(v) else np.nan for v in formula.evaluate((low + share * width).tolist())])
             assert ((below <= values) & (values <= above))[known].all()
         if not width:
             assert np.array_equal(known, np.isfinite(values))
-            assert (above - below <= 1e-9 * (1 + np.abs(values)))[known & (np.arange(19) != 17)].all()
+            assert (above - below <= 1e-9 * (1 + np.abs(values)))[known & (np.arange(21) != 17)].all()
     assert bounded.min() > 200
 
 

@@ -10,6 +10,7 @@ import evogi
 from evogi.automata.dfa import Dfa
 from evogi.machines.base import tagged
 from evogi.provers import Argument
+from evogi.store.folder import locked
 
 TESTS = Path(__file__).parents[1]
 STORED, MACHINES = TESTS / "released" / "stored", TESTS / "contracts" / "machines"
@@ -38,8 +39,23 @@ def test_two_dfas_are_equivalent_or_get_a_shortest_counterexample(cli):
     assert tuple(written(run)["counterexample"]) == evogi.load(run).automaton.counterexample(nothing)
 
 
-def test_with_nothing_to_compare_it_does_not_call_a_machine_equal_to_itself(cli):
-    status, out, _ = cli("verify", stored("infer-no-networks"))
+def test_a_strangers_file_in_a_run_folder_is_not_taken_for_the_runs(cli):
+    truth = Path(stored("srn-dfa"), "truth.json")
+    truth.write_text(json.dumps(tagged(evogi.load("srn-dfa").task.target(0))))
+    assert cli("verify", truth).out.startswith("unknown")
+    assert cli("verify", truth, f"target={truth}").out.startswith(f"proved: The machine in {truth}")
+    assert not Path("srn-dfa", "proof.json").exists()
+
+
+def test_a_folder_that_is_in_use_is_verified_and_left_alone(cli):
+    with locked(Path(stored("srn-juggle"))):
+        status, out, err = cli("verify", "srn-juggle")
+    assert status == 0 and out.startswith("refuted") and "proof.json is not written" in err and "proof.json" not in out
+
+
+@pytest.mark.parametrize("name", ["infer-no-networks", "infer-noisy"])
+def test_with_nothing_to_compare_it_does_not_call_a_machine_equal_to_itself(name, cli):
+    status, out, _ = cli("verify", stored(name))
     assert status == 0 and out.startswith("unknown") and "Give target=FILE" in out
 
 
@@ -49,7 +65,7 @@ def test_machines_with_outputs(kind, saved):
     assert evogi.verify(saved(content), saved(content)).status == "proved"
     other = saved(content | {"output_alphabet": content["output_alphabet"][::-1]})
     proof = evogi.verify(path := saved(content), other)
-    assert proof.status == "refuted" and "At its end, the run's machine gives" in proof.reason
+    assert proof.status == "refuted" and "At its end, the machine in" in proof.reason
     assert evogi.load(path).translate(proof.counterexample) != evogi.load(other).translate(proof.counterexample)
     with pytest.raises(evogi.InputError, match=r"accepts and rejects\. They cannot be compared"):
         evogi.verify(path, Dfa.from_regex("a"))
@@ -80,6 +96,7 @@ def test_a_stream_is_refuted_just_past_its_depth(cli):
     assert cli("verify", run).out.startswith("refuted: The network predicts")
     depth = evogi.load(run).metrics()["depth"]
     assert written(run)["counterexample"] == "".join(s * n for n in range(2, depth + 2) for s in "abc")
+    assert evogi.load(run).result.evidence == f"refuted by a string of length {len(written(run)['counterexample'])}"
 
 
 def test_a_proof_does_not_outlive_its_network(cli):
@@ -138,4 +155,7 @@ def test_bad_input_is_explained(words, message, cli):
 @pytest.mark.slow
 def test_summaries_and_sweep_tables_say_how_far_a_run_was_tested(cli):
     assert cli("run", "task.depth=6").out.partition("\n")[0].endswith(", tested to length 18")
-    assert "tested to length 18" in cli("sweep", "task.depth=6", "seed=0..1", "workers=1").out
+    assert "tested to length 18" in cli("sweep", "task.depth=6", "seed=0..1", "workers=1", "out=sweep").out
+    assert "tested to length 18" in Path("sweep", "results.csv").read_text()
+    cli("verify", "sweep/run-001")
+    assert "1 refuted, 1 tested to length 18" in cli("resume", "sweep").out

@@ -10,7 +10,7 @@ import numpy as np
 
 from evogi.automata.dfa import Dfa
 from evogi.machines.base import tagged
-from evogi.models import Network
+from evogi.models import Model, Network
 from evogi.provers import Argument, Claim, Hardened, Prover
 from evogi_plugins.proofs import covers
 from evogi_plugins.proofs.covers import NO_ARC, Cover
@@ -42,7 +42,8 @@ class Boxes(Prover):
         network = claim.machine
         if not isinstance(network, Network) or network.architecture.unbounded:
             return False
-        whole, way = network.model.python() is None, network.presentation  # Else its cell is not all that it computes.
+        model, way = network.model, network.presentation
+        whole = model.python() is None and type(model).verify is Model.verify  # Else it computes more than its cell.
         plain = way.judges_by_threshold and _EXTREME < way.decision_threshold < 1 - _EXTREME
         return whole and plain and isinstance(claim.reference.regular(), Dfa)
 
@@ -94,8 +95,7 @@ class _Search:
             return refutation
         if not most:
             return Argument(reason="An output is too near its threshold for intervals, or is not a finite number.")
-        reason = f"No cover of up to {most:,} boxes holds all its states with every output on its side."
-        return Argument(reason=f"{reason} Training with proof=true aims at one.")
+        return Argument(reason=f"No cover of up to {most:,} boxes holds all its states with every output on its side.")
 
     def _drifting(self, starts: Cover) -> Argument | None:
         orbits, trials = Orbits(self._code, self._goal, starts), Trials(self._claim)

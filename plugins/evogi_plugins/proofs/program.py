@@ -86,12 +86,14 @@ class _Assembler:
         self._operations: list[list[int]] = []
         self._results: list[list[int]] = []
         unary = {"neg": ops.NEG, "exp": ops.EXP, "log": ops.LOG, "sqrt": ops.SQRT, "sin": ops.SIN, "tanh": ops.TANH}
-        own = unary | {"add": ops.ADD, "mul": ops.MUL, "maximum": ops.MAX, "lt": ops.LESS, "select": ops.SELECT}
+        own = unary | {"maximum": ops.MAX, "lt": ops.LESS, "select": ops.SELECT}
         t: dict[str, Callable[..., Any]] = {name: functools.partial(self._emit, op) for name, op in own.items()}
-        self.table = t
+        self.table, self._origins = t, dict[_Slot, tuple[str, Any, Any]]()
         t |= {
             "sigmoid": lambda x: self._emit(ops.SIGMOID, x),
-            "sub": lambda x, y: t["add"](x, t["neg"](y)),
+            "add": lambda x, y: self._mixture(x, y, 1) or self._mixture(y, x, 1) or self._emit(ops.ADD, x, y),
+            "sub": lambda x, y: self._mixture(x, y, -1) or self._noted("sub", x, y, self._less(x, y)),
+            "mul": lambda x, y: self._noted("mul", x, y, self._emit(ops.MUL, x, y)),
             "divide": lambda x, y: t["mul"](x, self._emit(ops.RECIPROCAL, y)),
             "minimum": lambda x, y: t["neg"](t["maximum"](t["neg"](x), t["neg"](y))),
             "abs": lambda x: t["maximum"](t["maximum"](x, t["neg"](x)), 0),
@@ -129,6 +131,32 @@ class _Assembler:
         operations, links = np.array(self._operations, np.int64).reshape(-1, 5), np.zeros((bounds.size, 2))
         spans = np.array(self._spans, np.int64)
         return Code(operations, spans, results.astype(np.int64), bounds.ravel(), links.astype(np.int64), links)
+
+    def _noted(self, name: str, x: Any, y: Any, slot: _Slot) -> _Slot:
+        self._origins[slot] = name, x, y
+        return slot
+
+    def _less(self, x: Any, y: Any) -> _Slot:
+        return self._emit(ops.ADD, x, self._emit(ops.NEG, y))
+
+    def _mixture(self, h: Any, change: Any, sign: int) -> _Slot | None:
+        """h + s(x − h) or h − s(h − x), as (1 − s)h + sx. With h in it twice, a leak would widen every box.
+
+        The last term covers the rounding of the form in which the kernel computes it.
+        """
+        name, *factors = self._origins.get(change, ("",))
+        for s, difference in (factors, factors[::-1]) if name == "mul" else ():
+            name, *terms = self._origins.get(difference, ("", None, None))
+            x, subtracted = terms[::sign]
+            if name == "sub" and subtracted == h:
+                add, mul = (functools.partial(self._emit, operation) for operation in (ops.ADD, ops.MUL))
+                size_h, size_s, size_x = map(self.table["abs"], (h, s, x))
+                error = mul(add(size_h, mul(add(size_s, 1), add(size_x, size_h))), ops.LIBRARY)
+                either_sign = self._emit(
+                    ops.SELECT, self._emit(ops.LESS, math.nan, 0), error, self._emit(ops.NEG, error)
+                )
+                return add(add(mul(self._less(1, s), h), mul(s, x)), either_sign)
+        return None
 
     def _power(self, base: Any, exponent: Any) -> Any:
         t = self.table
