@@ -86,7 +86,7 @@ class _Assembler:
         self._operations: list[list[int]] = []
         self._results: list[list[int]] = []
         unary = {"neg": ops.NEG, "exp": ops.EXP, "log": ops.LOG, "sqrt": ops.SQRT, "sin": ops.SIN, "tanh": ops.TANH}
-        own = unary | {"maximum": ops.MAX, "lt": ops.LESS, "select": ops.SELECT}
+        own = unary | {"lt": ops.LESS, "select": ops.SELECT}
         t: dict[str, Callable[..., Any]] = {name: functools.partial(self._emit, op) for name, op in own.items()}
         self.table, self._origins = t, dict[_Slot, tuple[str, Any, Any]]()
         t |= {
@@ -95,7 +95,8 @@ class _Assembler:
             "sub": lambda x, y: self._mixture(x, y, -1) or self._noted("sub", x, y, self._less(x, y)),
             "mul": lambda x, y: self._noted("mul", x, y, self._emit(ops.MUL, x, y)),
             "divide": lambda x, y: t["mul"](x, self._emit(ops.RECIPROCAL, y)),
-            "minimum": lambda x, y: t["neg"](t["maximum"](t["neg"](x), t["neg"](y))),
+            "maximum": lambda x, y: y if x == -math.inf else self._emit(ops.MAX, x, y),  # As a running one starts.
+            "minimum": lambda x, y: y if x == math.inf else t["neg"](t["maximum"](t["neg"](x), t["neg"](y))),
             "abs": lambda x: t["maximum"](t["maximum"](x, t["neg"](x)), 0),
             "cos": lambda x: t["sin"](t["add"](x, math.pi / 2)),
             "pow": self._power,
