@@ -140,4 +140,6 @@ def _repeat_section(run: Run) -> Section:
     caption = "On the same type of CPU and the same library versions, this gives the same result"
     caption += ", but for where the clock stops it." if timed else "."
     command = shlex.join(["evogi", "run", str(run.folder / CONFIG)])
+    if function := run.options.get("task", {}).get("function"):  # A black box, which only `infer` asks.
+        command = f"evogi infer {shlex.quote(str(function))} ...  # with the options below"
     return Section("repeat", "Repeat this run", caption, code=command, details=(CONFIG, tomli_w.dumps(run.options)))
