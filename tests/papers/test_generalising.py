@@ -27,7 +27,9 @@ def test_unbiased_units_count_in_float32_as_they_do_in_float64():
 
 
 def test_an_lstm_is_finished_only_when_every_gate_is_saturated_on_the_tape():
-    problem = evogi.problem("anbncn-beyond")
+    problem = evogi.problem(
+        task={"name": "anbncn", "depth": 20}, model={"name": "lstm", "hidden": 2, "saturation": 0.1}
+    )
     weights, tape = np.zeros(problem.size), problem.lesson(20).tape
     blocks = problem.architecture.name(weights)
     blocks["bias"][:] = 20
