@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 _HOMES = {
     "evogi.api": ("run", "infer", "resume", "load", "score", "problem"),
+    "evogi.fitness.running": ("evolve",),
     "evogi.estimator": ("DfaClassifier",),
     "evogi.sweeps.runner": ("sweep", "resume_sweep"),
     "evogi.reports": ("report", "accuracy_by_length"),
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from evogi.estimator import DfaClassifier as DfaClassifier
     from evogi.exports import export as export
     from evogi.extractors import Extractor as Extractor
+    from evogi.fitness.running import evolve as evolve
     from evogi.hookspecs import hookimpl as hookimpl
     from evogi.inference import Inference as Inference
     from evogi.kernels.random import generator as generator

@@ -25,6 +25,7 @@ from evogi.engine.extraction import (
     extract,
 )
 from evogi.engine.findings import MISLABELLED
+from evogi.engine.notebook import card
 from evogi.engine.pairing import build
 from evogi.engine.targets import comparison, read_target
 from evogi.errors import InputError
@@ -41,8 +42,10 @@ from evogi.samples.strings import Strings, as_sample
 from evogi.samples.text import AUTO
 from evogi.store.checkpoint import saved_facts
 from evogi.store.commit import commit
+from evogi.store.evolved import evolved_folder, only_a_vector
 from evogi.store.files import NewerFormat, read_json
 from evogi.store.folder import CONFIG, config_bytes, locked, read_config, settle
+from evogi.store.journal import read_history
 from evogi.store.machine_files import AUTOMATON, MACHINE, ODDS, machine_files
 from evogi.store.model_file import MODEL, read_network
 from evogi.store.proof_file import Proof, digest, read_proof
@@ -66,11 +69,17 @@ class Extraction(NamedTuple):
 class Run:
     """What a run has learned. Each file is read when it is first needed."""
 
+    has_machines = True
+    """False only for the class that opens a run of `evolve`."""
+
     def __init__(self, path: Path, registry: Registry) -> None:
         self._file = path if path.is_file() else None
         self.folder = path.parent if self._file else path
         self._registry, self._warned = registry, False
         settle(self.folder)
+        if self.has_machines and evolved_folder(path):
+            raise only_a_vector(self.folder)
+        registry.recall(self.folder)
         if not (self._file or any((path / name).is_file() for name in (MODEL, CONFIG, AUTOMATON, MACHINE))):
             read_config(path)  # Raises the error that says what is missing.
 
@@ -92,6 +101,16 @@ class Run:
     def result(self) -> Result | None:
         """How the run ended, if it has."""
         return intact_result(self.folder, f"`evogi resume {self.folder}` rebuilds it from the checkpoint.")
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """The rows of metrics.jsonl, as `pandas.DataFrame` takes them."""
+        return read_history(self.folder)
+
+    def _repr_html_(self) -> str | None:
+        with suppress(InputError):
+            return card(f"{self._file or self.folder}\n{self.machine.describe()}", self.machine.svg())
+        return None
 
     @cached_property
     def network(self) -> Network:
