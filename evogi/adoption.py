@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from types import CellType, CodeType, FunctionType
 from typing import Any
@@ -13,7 +13,13 @@ import numpy as np
 from evogi.kernels import compile as manners
 from evogi.kernels.cell import Cell
 from evogi.kernels.fingerprint import fingerprint
+from evogi.learners.losses import Loss
 from evogi.models import Model
+from evogi.options import Plugin
+from evogi.tables import saved_options
+
+_EQUATIONS = {Model: ("cell",), Loss: ("cost", "penalty")}
+"""The methods that hand functions to kernels."""
 
 _by_folder: dict[Path, list[type]] = {}
 _frozen_functions: dict[str, FunctionType] = {}
@@ -39,21 +45,22 @@ def free_name(member: type, taken: Container[str]) -> str:
 
 
 def as_it_stands(member: type) -> type:
-    """A model from a notebook or a script, as a subclass whose equations stay as they are at their first use.
+    """A model or a loss from a notebook or a script, as a subclass whose equations stay as they are at their first use.
 
     There a function or a constant can be redefined under a class that names it. Kernels that were compiled before
     would then go on with the old one, and a network that was trained before would be run with the new.
     """
-    if not (issubclass(member, Model) and _is_loose(member.__module__)) or "_stands_for" in vars(member):
+    if issubclass(member, Plugin):
+        saved_options(member.model_construct(), defaults=True)
+    methods = [name for kind, names in _EQUATIONS.items() if issubclass(member, kind) for name in names]
+    if not (methods and _is_loose(member.__module__)) or "_stands_for" in vars(member):
         return member
 
-    def cell(self: Model) -> Cell:
-        live = member.cell(self)
-        functions = {field.name: getattr(live, field.name) for field in dataclasses.fields(live) if field.init}
-        return dataclasses.replace(live, **{name: _frozen(function) for name, function in functions.items()})
+    def frozen(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        return lambda self: _frozen(method(self))
 
-    own = {"__module__": member.__module__, "__doc__": member.__doc__, "name": member.name, "cell": cell}
-    fixed: Any = type(member.__name__, (member,), own)
+    own = {"__module__": member.__module__, "__doc__": member.__doc__, "name": vars(member)["name"]}
+    fixed: Any = type(member.__name__, (member,), own | {name: frozen(getattr(member, name)) for name in methods})
     fixed._stands_for = member
     return fixed
 
@@ -69,6 +76,9 @@ def _is_loose(module: object) -> bool:
 
 def _frozen(value: Any) -> Any:
     """Equal code gets the same copy, and so the same kernels."""
+    if isinstance(value, Cell):
+        functions = (field.name for field in dataclasses.fields(value) if field.init)
+        return dataclasses.replace(value, **{name: _frozen(getattr(value, name)) for name in functions})
     if not (isinstance(value, FunctionType) and _is_loose(value.__globals__.get("__name__"))):
         return value
     return _frozen_functions.setdefault(fingerprint(value), _copied(value, {}))

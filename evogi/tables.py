@@ -8,6 +8,7 @@ from typing import Any
 from evogi.errors import InputError
 
 PARTS = ("task", "model", "learner", "loss", "extractor", "inference")
+_PLAIN_ONLY = "A run folder keeps only options that are plain data. Let the class reach anything else by itself."
 
 
 def from_words(words: Iterable[str]) -> dict[str, str]:
@@ -50,16 +51,20 @@ def is_instance(value: object) -> bool:
 
 def table_of(part: Any) -> dict[str, Any]:
     """A part is built anew from its options, here as in a resume, so it can have nothing that those do not hold."""
-    kind = type(part)
-    advice = "A run folder keeps only options that are plain data. Let the class reach anything else by itself."
-    try:
-        options = part.model_dump(mode="json", exclude_unset=True)
-        twin = kind.model_validate(options)
-    except ValueError as error:
-        raise InputError(f"The options of this {kind.__name__} cannot be saved ({error}). {advice}") from None
+    kind, options = type(part), saved_options(part, defaults=False)
+    twin = kind.parse(options, f"{part.kind}.", kind.__name__)
     if repr(twin.__pydantic_private__) != repr(part.__pydantic_private__):
-        raise InputError(f"This {kind.__name__} has private attributes that its options do not decide. {advice}")
+        raise InputError(f"This {kind.__name__} has private attributes that its options do not decide. {_PLAIN_ONLY}")
     return options | {"name": kind}
+
+
+def saved_options(part: Any, *, defaults: bool) -> dict[str, Any]:
+    try:
+        return part.model_dump(mode="json", exclude_unset=not defaults)
+    except ValueError as error:
+        raise InputError(
+            f"The options of this {type(part).__name__} cannot be saved ({error}). {_PLAIN_ONLY}"
+        ) from None
 
 
 def name_of(part: object) -> str:

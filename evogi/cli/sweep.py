@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -61,13 +60,6 @@ def watch_sweep(start: "Callable[..., Sweep]", plugins: list[Path]) -> None:
         raise EvogiError(f"Every run failed. The first: {finished.row(0).error}")
 
 
-def _status(now: "SweepProgress") -> str:
-    failed = f", {now.failed:,} failed" if now.failed else ""
-    left = f", {timedelta(seconds=round(now.seconds_left))} left" if now.seconds_left else ""
-    waiting = ", waiting for the cluster to have workers" if now.waiting else ""
-    return printable(f"{now.folder}: {now.ended:,} of {now.total:,} runs{failed}{left}{waiting}")
-
-
 @contextmanager
 def _lines() -> "Iterator[ProgressCallback]":
     began, due, waiting = time.monotonic(), 0.0, False
@@ -76,7 +68,7 @@ def _lines() -> "Iterator[ProgressCallback]":
         nonlocal due, waiting
         if (seconds := time.monotonic() - began) >= due or now.ended == now.total or now.waiting != waiting:
             due, waiting = seconds + max(_SECONDS_BETWEEN_LINES, seconds / 20), now.waiting
-            print(_status(now), file=sys.stderr, flush=True)
+            print(now.status(), file=sys.stderr, flush=True)
 
     yield show
 
@@ -87,7 +79,7 @@ def _bar() -> "Iterator[ProgressCallback]":
 
     with live_bar() as live:
         row = live.add_task("checking the options", total=None)
-        yield lambda now: live.update(row, completed=now.ended, total=now.total, description=_status(now))
+        yield lambda now: live.update(row, completed=now.ended, total=now.total, description=now.status())
 
 
 def _print_interrupted(swept: "Sweep", seconds: float, plugins: list[Path]) -> None:
@@ -103,26 +95,17 @@ def _print_interrupted(swept: "Sweep", seconds: float, plugins: list[Path]) -> N
 
 
 def _print_summary(swept: "Sweep", summary: "Summary", plugins: list[Path]) -> None:
+    from evogi.sweeps.alignment import aligned
     from evogi.sweeps.rates import table
 
     totals, defaults = summary.totals, summary.defaults
-    lines = _aligned(table(summary.rates), len(summary.rates[0].setting))
+    lines = aligned(table(summary.rates), len(summary.rates[0].setting))
     lines += [summary.omission] if summary.omission else []
     if defaults.differences:
-        rows = _aligned([[each.key, each.describe()] for each in defaults.differences], 2)
+        rows = aligned([[each.key, each.describe()] for each in defaults.differences], 2)
         lines += ["", "Defaults that differ between the settings:", *(f"  {row}" for row in rows), *defaults.advice()]
     print(printable("\n".join([*lines, "", totals.headline()])))
     _print_next_steps(swept, plugins, unfinished=totals.runs - totals.failed < totals.size)
-
-
-def _aligned(table: list[list[str]], text_columns: int) -> list[str]:
-    """Lines whose first columns are flush left, and the others flush right."""
-    rows = [[printable(cell).replace("\n", "\\n") for cell in row] for row in table]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join((cell.ljust if i < text_columns else cell.rjust)(widths[i]) for i, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]
 
 
 def _print_next_steps(swept: "Sweep", plugins: list[Path], *, unfinished: bool) -> None:

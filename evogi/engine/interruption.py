@@ -6,17 +6,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from evogi.errors import STOP_SIGNALS
+from evogi.errors import STOP_SIGNALS, printable
 from evogi.store.result import Result
 
 Value = TypeVar("Value")
 
 
-class Interrupted(KeyboardInterrupt):
+class SavedAndStopped(KeyboardInterrupt):
+    def _render_traceback_(self) -> list[str]:
+        """All that a notebook shows of it."""
+        return [printable(str(self))]
+
+
+class Interrupted(SavedAndStopped):
     """Raised once an interrupted run is saved."""
 
     def __init__(self, result: Result) -> None:
-        super().__init__(f"The run in {result.folder} was interrupted and saved.")
+        super().__init__(f"The run in {result.folder} was interrupted and saved. evogi.resume goes on from there.")
         self.result = result
 
 

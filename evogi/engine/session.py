@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Event
 from typing import Generic, TypeVar
 
+from evogi.adoption import remember
 from evogi.engine.journal import Journal
 from evogi.engine.notebook import RunGauge, in_notebook
 from evogi.engine.search import CallFailed, Search
@@ -47,6 +48,7 @@ class Session(Generic[SetupKind]):
     def run(self, interrupted: Event, opening: Files) -> Result:
         """Search until there is a reason to stop. The `opening` files are written with the first checkpoint."""
         self.registry.attach(Journal(self.folder))
+        remember(self.folder, self.registry.adopted)
         if in_notebook() and not self._quiet:
             self.registry.attach(RunGauge())
         self._save(self._seconds_before, opening | {RESULT: None})

@@ -34,16 +34,19 @@ def losses_of(fitness: Fitness, points: np.ndarray) -> np.ndarray | Fault:
         answer = fitness(points.copy())
     except (Exception, SystemExit) as error:
         return Fault(f"raised {_described(error)}", error)
-    wanted = f"Given the shape {points.shape}, it should return a loss for each row, in the shape ({len(points)},)"
     try:
         losses = np.asarray(np.ma.filled(answer * 1.0, np.nan) if np.ma.isMaskedArray(answer) else answer)
     except Exception as error:  # A ragged list, or a tensor that will not be converted.
-        return Fault(f"returned a {type(answer).__name__} that is no array of numbers ({error}). {wanted}", error)
+        return Fault(
+            f"returned a {type(answer).__name__} that is no array of numbers ({error}). {_wanted(points)}", error
+        )
     if losses.dtype.kind not in "biuf":
-        return Fault(f"returned {answer!r:.60}, which is no array of real numbers. {wanted}")
+        return Fault(f"returned {answer!r:.60}, which is no array of real numbers. {_wanted(points)}")
     if losses.shape != (len(points),):
-        return Fault(f"returned {f'the shape {losses.shape}' if losses.ndim else 'a single number'}. {wanted}")
-    return np.where(np.isfinite(losses), losses.astype(np.float64), np.inf)
+        return Fault(f"returned {f'the shape {losses.shape}' if losses.ndim else 'a single number'}. {_wanted(points)}")
+    losses = losses.astype(np.float64)
+    losses[~np.isfinite(losses)] = np.inf
+    return losses
 
 
 def losses_in_worker(token: str, pickled: bytes | None, points: np.ndarray) -> np.ndarray | Fault:
@@ -61,17 +64,21 @@ def losses_in_worker(token: str, pickled: bytes | None, points: np.ndarray) -> n
     return answer
 
 
-def start_worker(token: str, pickled: bytes) -> None:
+def start_worker(token: str, pickled: bytes, parent: int) -> None:
     """Ctrl-C is left to the run's own process, and a worker does not outlive that."""
     _sent[token] = pickled
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_die_with_parent, args=(parent,), daemon=True).start()
 
 
 def _die_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)
+
+
+def _wanted(points: np.ndarray) -> str:
+    return f"Given the shape {points.shape}, it should return a loss for each row, in the shape ({len(points)},)"
 
 
 def _described(error: BaseException) -> str:

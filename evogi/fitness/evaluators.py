@@ -2,16 +2,18 @@
 
 import copy
 import logging
+import os
 import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Protocol, TypeAlias
 
 import cloudpickle
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from evogi.engine.interruption import StopRequest
 from evogi.errors import InputError
@@ -24,7 +26,7 @@ Answers: TypeAlias = Iterator[tuple[np.ndarray, np.ndarray | Fault]]
 _SECONDS_BETWEEN_LOOKS = 0.05
 _PARTS_FOR_EACH_WORKER = 4
 """More than one, so that a worker with slow rows does not keep the others waiting."""
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +36,7 @@ class Placement(Options):
 
     workers: int | None = Field(None, ge=1, le=4096, description="Processes that call the fitness. 1 is this one.")
     cluster: str | None = Field(None, description="The address of a Dask scheduler: tcp://HOST:PORT.")
+    threads: int | None = Field(None, ge=1, le=1024, description="The most that BLAS and OpenMP use in the fitness.")
 
 
 class Evaluator(Protocol):
@@ -83,7 +86,8 @@ def _has_failed(future: Future) -> bool:
 def evaluator(fitness: Fitness, where: Placement, request: StopRequest) -> Iterator[Evaluator]:
     """A cluster is reached, and the function is pickled, before anything is written. No worker outlives this."""
     if where.cluster is None and (where.workers or 1) == 1:
-        yield Here(fitness, request)
+        with threadpool_limits(where.threads) if where.threads else nullcontext():
+            yield Here(fitness, request)
         return
     try:
         pickled = cloudpickle.dumps(fitness)
@@ -105,7 +109,8 @@ def _on_this_machine(token: str, pickled: bytes, where: Placement) -> _Place:
     """Unlike the standard library's, these processes do not run the user's script again."""
     import loky
 
-    pool = loky.ProcessPoolExecutor(where.workers, initializer=start_worker, initargs=(token, pickled), env=_ONE_THREAD)
+    start, threads = (token, pickled, os.getpid()), dict.fromkeys(_THREAD_COUNTS, str(where.threads or 1))
+    pool = loky.ProcessPoolExecutor(where.workers, initializer=start_worker, initargs=start, env=threads)
     try:
         yield partial(pool.submit, losses_in_worker, token, None), lambda: where.workers or 1
     finally:

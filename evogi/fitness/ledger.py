@@ -40,7 +40,7 @@ class Ledger:
     def enter(self, points: np.ndarray, rows: np.ndarray, losses: np.ndarray) -> None:
         """Add some losses of the last call. Its `rows` are in rising order."""
         known, lowest = self.calls[-1].losses, int(losses.argmin())
-        first = self.evaluations - int(np.count_nonzero(~np.isnan(known)))
+        first = self.evaluations - len(known) + int(np.count_nonzero(np.isnan(known)))
         if (found := (float(losses[lowest]), first + int(rows[lowest]))) < (self.loss, self._best_at):
             (self.loss, self._best_at), self.best = found, points[rows[lowest]].copy()
         known[rows] = losses

@@ -3,11 +3,12 @@
 import functools
 import itertools
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -30,7 +31,11 @@ from evogi.store.commit import Files
 from evogi.store.result import Stop, plain
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-_GROWTH_BETWEEN_ROWS = 1.05
+_GROWTH_BETWEEN_ROWS = 1.1
+_FLAT = 1e-13
+"""Losses that differ by less than this share differ by rounding."""
+_IMPATIENCE = 5
+"""A generation of equal losses has converged, or stands on a plateau, and counts as so many against patience."""
 
 
 class FitnessFailed(CallFailed, InputError):
@@ -53,6 +58,15 @@ class _Tally:
     steps: int = 1
     """What a turn is allowed: the least with which this learner has been seen to evaluate anything."""
     stalled: bool = False
+
+    def count(self, generations: int, losses: list[float], gain: float) -> None:
+        """Add a turn."""
+        lowest = min(losses, default=math.inf)
+        flat = len(losses) > 1 and max(losses) - lowest <= _FLAT * abs(lowest)
+        self.turns, self.steps = self.turns + 1, self.steps * (1 if losses else 2)
+        self.idle += generations * (_IMPATIENCE if flat else 1)
+        if lowest < (self.mark - max(gain, _FLAT) * abs(self.mark) if self.mark < math.inf else math.inf):
+            self.mark, self.idle = lowest, 0
 
 
 @dataclass
@@ -98,8 +112,8 @@ class Evolution(Search):
     @contextmanager
     def running(self) -> Iterator[None]:
         """What BLAS computes depends on how many threads it uses. So the learner has one, and the fitness its own."""
-        libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-        self._blas = {library: library.num_threads for library in libraries}
+        libraries = _blas_libraries(len(sys.modules))
+        self._blas = {library: library.num_threads for library in libraries if library.num_threads > 1}
         try:
             self._limit_blas(True)
             yield
@@ -116,20 +130,20 @@ class Evolution(Search):
             while True:
                 active = [island for island in self._islands if not island.tally.stalled]
                 self._take_turn(active[self._turns % len(active)], lambda: pause() or halt(), halt)
-                if self.solved or self.stalled or pause() or halt() or time.monotonic() >= due:
+                if self.solved or self.stalled or time.monotonic() >= due:
                     return False
         except _BrokenOff:
             return False
 
     def _take_turn(self, island: _Island, pause: Callable[[], bool], halt: Callable[[], bool]) -> None:
         """It works on a copy of the state, so a turn that is broken off changes nothing but the ledger."""
-        tally, space, numbers, lowest = island.tally, self._space, itertools.count(), [math.inf]
+        tally, space, numbers, seen = island.tally, self._space, itertools.count(), list[float]()
         seed, learner = self._setup.settings.seed, self._learner_after(tally.restarts)
         names = (island.index, tally.restarts)
 
         def evaluate(coordinates: np.ndarray) -> np.ndarray:
             losses = self._losses(next(numbers), space.points(coordinates), pause, halt)
-            lowest.append(float(losses.min()))
+            seen.extend(losses.tolist())
             return losses
 
         lesson = cast(Lesson, Landscape(self._vector, evaluate))
@@ -144,11 +158,8 @@ class Evolution(Search):
         turn = learner.advance(state, lesson, derive_key(seed, "turn", *names, tally.turns), tally.steps)
 
         island.state, self._ledger.calls = state, []
-        self._turns, tally.turns, tally.idle = self._turns + 1, tally.turns + 1, tally.idle + int(turn.generations)
-        tally.steps *= 1 if lowest[1:] else 2
-        loss = min(lowest)
-        if loss < (tally.mark - learner.gain * abs(tally.mark) if tally.mark < math.inf else math.inf):
-            tally.mark, tally.idle = loss, 0
+        self._turns += 1
+        tally.count(int(turn.generations), seen, learner.gain)
         if 0 < learner.patience < tally.idle or tally.steps > MOST_STEPS:
             restarts = tally.restarts + learner.restarts
             island.tally, island.state = _Tally(restarts, stalled=not learner.restarts), {}
@@ -160,19 +171,21 @@ class Evolution(Search):
         """Those of the open turn's call of this `number`, unless the turn must be broken off first."""
         ledger, limit = self._ledger, self._setup.budget.evaluations
         losses = ledger.losses(number, points)
-        rows = np.flatnonzero(np.isnan(losses))
+        (rows,) = np.isnan(losses).nonzero()
+        missing = len(rows)
         if limit is not None and len(rows) > (left := max(0, limit - ledger.evaluations)):
             # Only the first generation is cut to fit, so that even the smallest budget has a result.
-            self._unaffordable, rows = True, rows[: 0 if self._turns else left]
+            rows, pause = rows[: 0 if self._turns else left], halt
         if len(rows) and not halt():
             self._limit_blas(False)
-            for answered, answer in self._evaluator.evaluate(points, rows, halt if self._unaffordable else pause):
+            for answered, answer in self._evaluator.evaluate(points, rows, pause):
                 if isinstance(answer, Fault):
                     raise _failure(answer, ledger.evaluations) from answer.error
                 ledger.enter(points, answered, answer)
+                missing -= len(answered)
             self._limit_blas(True)
-            self._unaffordable &= not np.isnan(losses[rows]).any()
-        if np.isnan(losses).any():
+        if missing:
+            self._unaffordable = limit is not None and missing > limit - ledger.evaluations and not halt()
             raise _BrokenOff
         return losses.copy()
 
@@ -180,8 +193,8 @@ class Evolution(Search):
         spent = self._ledger.evaluations
         if spent and (not self.history or spent >= _GROWTH_BETWEEN_ROWS * self.history[-1]["steps"]):
             now = self.progress(0.0)
-            row = {"steps": spent, "evaluations": spent, "stage": 0, "loss": now.loss, "restarts": now.restarts}
-            self.history.append(plain(row))
+            row = {"steps": spent, "evaluations": spent, "stage": 0, "loss": plain(now.loss), "restarts": now.restarts}
+            self.history.append(row)
 
     def snapshot(self) -> Snapshot:
         facts, arrays = self._ledger.snapshot()
@@ -220,6 +233,12 @@ class Evolution(Search):
 
     def warm_up(self) -> None:
         """It has no kernels."""
+
+
+@functools.lru_cache(1)
+def _blas_libraries(modules: int) -> list[Any]:
+    """Looking for them takes as long as a hundred evaluations, and a new one comes only with new `modules`."""
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def _failure(fault: Fault, evaluations: int) -> FitnessFailed:

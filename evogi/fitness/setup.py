@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -20,7 +20,7 @@ _DEFAULT_LEARNER = "cmaes"
 _EVALUATIONS_FOR_EACH_COORDINATE = 10_000
 _GREATEST_GROWTH = 64
 _GROUPS = ("learner", "budget", "checkpoint")
-_ELSEWHERE = ("bounds", "start", "scale", "workers", "cluster", "out", "progress", "plugins")
+_ELSEWHERE = ("bounds", "start", "scale", "workers", "cluster", "threads", "out", "progress", "plugins")
 
 
 class Budget(Options):
@@ -33,6 +33,11 @@ class Budget(Options):
             raise ValueError("give budget.evaluations, budget.seconds or both")
         return self
 
+    @property
+    def steps(self) -> int | None:
+        """As a result and a progress count them."""
+        return self.evaluations
+
 
 class Settings(Options):
     fitness: str = Field(description="The function's name, which is all that is kept of it.")
@@ -42,12 +47,23 @@ class Settings(Options):
     growth: float = Field(1.0, ge=1, le=_GREATEST_GROWTH, description="A restart multiplies the population by this.")
 
 
+class _Named(NamedTuple):
+    name: str
+
+
 @dataclass(frozen=True)
 class FitnessSetup:
+    """Hooks get it as their `config`, so it also answers to what they are used to asking of a `Config`."""
+
     settings: Settings
     learner: Learner
     budget: Budget
     checkpoint: Checkpointing
+    model, extractor, inference = _Named("vector"), None, None
+
+    @property
+    def task(self) -> _Named:
+        return _Named(self.settings.fitness)
 
     @classmethod
     def of(cls, options: Table, registry: Registry) -> Self:

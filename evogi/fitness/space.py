@@ -55,7 +55,7 @@ class Space:
 
     def points(self, coordinates: np.ndarray) -> np.ndarray:
         """The finite points in the box for these rows of a learner's."""
-        if not np.abs(coordinates).max() < LARGEST:
+        if not np.vdot(coordinates, coordinates) < LARGEST**2:  # The quickest test that NaN fails.
             coordinates = np.nan_to_num(coordinates).clip(-LARGEST, LARGEST)
         points = self._origin + self.scale * coordinates
         if len(self._bounded):

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from evogi.errors import InputError
+from evogi.fitness.setup import FitnessSetup
 from evogi.learners import Learner, Lesson
 from evogi.learners.landscape import Landscape, NeedsNetwork, Vector
 from evogi.registry import Registry
@@ -22,9 +23,10 @@ def check_learner(learner: Learner, vector: Vector, registry: Registry) -> None:
     if not (reason := _refusal(learner, vector)):
         return
     able = []
-    for name, kind in registry.all(Learner).items():
+    for name in registry.all(Learner):
         with suppress(Exception):
-            able += [] if _refusal(kind.parse({}), vector) else [name]
+            usual = FitnessSetup.of({"fitness": "", "size": vector.size, "learner": name}, registry).learner
+            able += [] if _refusal(usual, vector) else [name]
     raise InputError(f"learner={learner.name} cannot be used with a fitness: {reason}. These can: {', '.join(able)}.")
 
 

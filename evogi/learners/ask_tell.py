@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from evogi.learners.base import Learner, State, Turn
+from evogi.learners.landscape import turn_generator
 from evogi.learners.lesson import Lesson
 
 # Few enough that slow Python code still lets a run be interrupted or saved on time.
@@ -33,13 +34,13 @@ class AskTell(Learner):
         return self.begin(weights, lesson, np.random.default_rng(key))
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
-        rng = np.random.default_rng(key)
+        rng = turn_generator(lesson, key)
         used = 0
         bests: list[tuple[float, np.ndarray]] = []
         while len(bests) < _GENERATIONS_PER_TURN and used < steps:
             population = np.asarray(self.ask(state, lesson, rng))
             losses = lesson.loss(population)
-            bests.append((losses.min(), population[losses.argmin()].copy()))
+            bests.append((losses[lowest := losses.argmin()], population[lowest].copy()))
             self.tell(state, population, losses)
             used += len(population) * lesson.tape.steps
         return Turn(min(bests, key=lambda best: best[0])[1], used, len(bests), promising=True)

@@ -17,7 +17,7 @@ from evogi.kernels.losses import Loss
 from evogi.kernels.random import cauchy, uniform
 from evogi.kernels.views import View, shared, tile, view
 from evogi.learners.base import FRACTIONS, ISLANDS, Learner, State, Turn
-from evogi.learners.landscape import Landscape
+from evogi.learners.landscape import Landscape, Vector, turn_generator
 from evogi.learners.lesson import Lesson
 from evogi.models.architecture import Architecture
 from evogi.options import Table
@@ -25,6 +25,8 @@ from evogi.samples.tape import UNSCORED, Tape
 
 # Rows of the tile in which a generation's results are handed from lanes to scalar code.
 _RANK, _LOSS, _MISTAKES, _EARLIER_MISTAKES = range(4)
+_MOST_AT_ONCE = 50_000_000
+"""For a fitness, which gets a whole generation where a kernel takes a tile at a time."""
 
 
 class Strategy(NamedTuple):
@@ -155,6 +157,8 @@ class Climber(Learner):
         return {"learner": {"gain": 0.0, "islands": 1, "mutants": 16, "min_scale": 1e-6, "max_scale": 1.0}}
 
     def refusal(self, architecture: Architecture) -> str | None:
+        if isinstance(architecture, Vector) and (held := self.mutants * architecture.size) > _MOST_AT_ONCE:
+            return f"its mutants would hold {held:,} numbers, over {_MOST_AT_ONCE:,}"
         return FRACTIONS if architecture.model.integer else None
 
     def start(self, lesson: Lesson, weights: np.ndarray, key: int) -> State:
@@ -165,7 +169,7 @@ class Climber(Learner):
     def climb(self, state: State, lesson: Lesson, tape: Tape, key: int, steps: int, temperature: float = 0.0) -> Turn:
         """Advance the champion on `tape` for about `steps` steps."""
         if isinstance(lesson, Landscape):
-            return self._climb_once(state, lesson, np.random.default_rng(key), temperature)
+            return self._climb_once(state, lesson, turn_generator(lesson, key), temperature)
         strategy = Strategy(
             self.mutants,
             math.log(self.min_scale),

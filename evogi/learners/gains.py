@@ -41,6 +41,8 @@ class Gains:
         return np.append(weights / self._factors(logs), logs / _PACE)
 
     def weights(self, genomes: np.ndarray) -> np.ndarray:
+        if not self.count:
+            return genomes
         first = len(self.ends)
         with np.errstate(all="ignore"):
             return genomes[..., :first] * self._factors(_PACE * genomes[..., first:])

@@ -10,6 +10,9 @@ from evogi.errors import EvogiError
 from evogi.samples.tape import Tape
 from evogi.traits import ModelTraits
 
+_ODD = 0x9E3779B97F4A7C15F39CC0605CEDC835
+"""2¹²⁸ over the golden ratio. A key is a hash already, and needs only to be spread over PCG's state."""
+
 
 class NeedsNetwork(AttributeError):
     """A learner has asked a landscape for something that only a network's lesson has."""
@@ -34,6 +37,7 @@ class Vector(_WithoutNetwork):
 
     def __init__(self, size: int, initial: Callable[[np.random.Generator], np.ndarray]) -> None:
         self.size, self.shapes, self.initial = size, {"vector": (size,)}, initial
+        self.rng = np.random.Generator(np.random.PCG64(0))
 
     def name(self, flat: np.ndarray) -> dict[str, np.ndarray]:
         return {"vector": flat}
@@ -54,3 +58,12 @@ class Landscape(_WithoutNetwork):
         if rows.ndim != 2 or rows.shape[1] != self.size or not len(rows):
             raise EvogiError(f"The learner should ask for a population of shape (P, {self.size}), not {rows.shape}.")
         return self._evaluate(rows)
+
+
+def turn_generator(lesson: object, key: int) -> np.random.Generator:
+    """The random numbers of a turn. On a landscape that is one generation, and seeding would add a tenth to it."""
+    if not isinstance(lesson, Landscape):
+        return np.random.default_rng(key)
+    rng, words = lesson.architecture.rng, {"state": key * _ODD % 2**128, "inc": _ODD}
+    rng.bit_generator.state = {"bit_generator": "PCG64", "state": words, "has_uint32": 0, "uinteger": 0}
+    return rng

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import cloudpickle
+
 from evogi import api
 from evogi.engine.assembly import open_search
 from evogi.errors import EvogiError, InputError
@@ -32,12 +34,18 @@ class Job:
     """The budget that `resume` has put in place of the one that the run began with."""
     digests: Digests | None = None
     """What the files that it reads must hold, if they can change under it."""
+    classes: bytes = b""
+    """Those that were passed with no plugin file, as the sweep's own process has pickled them."""
 
     def run(self, plugins: Sequence[object]) -> str | None:
         """Bring the run to its end. Return why it failed, if it did.
 
         If a file has changed, take back what the run may have made of it, and raise InputChangedError.
         """
+        try:
+            plugins = self._with_classes(plugins)
+        except Exception as error:
+            return f"The classes that were passed cannot be loaded in a worker: {type(error).__name__}: {error}"
         if self.digests is None:
             return self._start_or_resume(plugins)
         fresh = not (self.folder / LATEST).exists()
@@ -53,6 +61,9 @@ class Job:
             (self.folder / RESULT).unlink(missing_ok=True)  # Test strings are read last. The checkpoint is sound.
             raise
         return failure
+
+    def _with_classes(self, plugins: Sequence[object]) -> list[object]:
+        return [*plugins, *(cloudpickle.loads(self.classes) if self.classes else ())]
 
     def _resolved_options(self) -> dict[str, Any]:
         try:
@@ -98,5 +109,5 @@ class WarmUp(Job):
 
     def run(self, plugins: Sequence[object]) -> None:
         with suppress(Exception, SystemExit):  # The run itself will meet the same fault, and record it.
-            registry = Registry(plugins)
+            registry = Registry(self._with_classes(plugins))
             open_search(api.configure(self.options, registry), registry).warm_up()

@@ -1,26 +1,30 @@
 """Starting a sweep, and going on with one."""
 
 import logging
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from evogi.adoption import remember
 from evogi.engine.config import Budget, Settings
-from evogi.engine.interruption import catching_signals
-from evogi.errors import InputError, suggestion
+from evogi.engine.interruption import SavedAndStopped, catching_signals
+from evogi.engine.notebook import Gauge, in_notebook
+from evogi.errors import InputError, printable, suggestion
 from evogi.kernels.threads import usable_cores
 from evogi.options import Options
 from evogi.registry import Registry
 from evogi.store.folder import check_unused, locked, make_folder
 from evogi.store.recipes import read_options
 from evogi.sweeps.checking import check
+from evogi.sweeps.classes import by_name, opened_plugins, pickled_classes
 from evogi.sweeps.deadline import Deadline
 from evogi.sweeps.executor import Executor, Monitor
 from evogi.sweeps.grid import Grid
@@ -64,21 +68,27 @@ class SweepProgress(NamedTuple):
         """Whether it stands still because its cluster has no workers."""
         return isinstance(self, _Waiting)
 
+    def status(self) -> str:
+        failed = f", {self.failed:,} failed" if self.failed else ""
+        left = f", {timedelta(seconds=round(self.seconds_left))} left" if self.seconds_left else ""
+        waiting = ", waiting for the cluster to have workers" if self.waiting else ""
+        return printable(f"{self.folder}: {self.ended:,} of {self.total:,} runs{failed}{left}{waiting}")
+
 
 class _Waiting(SweepProgress):
     """A sixth field would break the programs that unpack five."""
 
 
-class SweepInterrupted(KeyboardInterrupt):
+class SweepInterrupted(SavedAndStopped):
     """Raised once an interrupted sweep is saved and its workers are gone."""
 
     def __init__(self, sweep: Sweep, seconds_to_stop: float = 0.0) -> None:
-        super().__init__(f"The sweep in {sweep.folder} was interrupted and saved.")
+        super().__init__(f"The sweep in {sweep.folder} was interrupted and saved. evogi.resume_sweep finishes it.")
         self.sweep, self.seconds_to_stop = sweep, seconds_to_stop
 
 
 ProgressCallback = Callable[[SweepProgress], object]
-PluginFiles = Iterable[str | Path]
+PluginFiles = Iterable[str | Path | type]
 
 
 def sweep(
@@ -95,8 +105,8 @@ def sweep(
     `cluster`. `progress` is called at the start, whenever a run ends, and when a cluster runs out of workers or
     gains one again.
     """
-    files = _plugin_files(plugins)
-    registry = Registry(files)
+    files, registry = opened_plugins(plugins)
+    options = by_name(options, registry)
     # The threads of a config.toml are those of one run that had the machine to itself.
     below = {key: value for key, value in (read_options(recipe) if recipe else {}).items() if key != "threads"}
     own = {key: table.pop(key) for table in (below, options) for key in _StartOptions.model_fields if key in table}
@@ -106,19 +116,21 @@ def sweep(
     grid = Grid.of(below, {**options, "threads": start.threads}, registry)
     if start.out is not None:
         check_unused(Path(start.out))
-    needs = check(grid, registry)
+    needs, classes = check(grid, registry), pickled_classes(registry)
     with _executor(start, grid, len(grid), files, registry) as executor:
         started = Sweep(make_folder(start.out, "sweep"), grid, digests=needs.digests)
         with locked(started.folder):
             check_unused(started.folder)  # Another process may have got there first.
-            return _Execution(started, needs.warm_ups, set(), progress).run(executor)
+            remember(started.folder, registry.adopted)
+            return _Execution(started, needs.warm_ups, set(), progress, classes).run(executor)
 
 
 def resume_sweep(
     folder: str | Path, /, *, plugins: PluginFiles = (), progress: ProgressCallback | None = None, **changes: Any
 ) -> Sweep:
     """Finish a sweep's unfinished and failed runs. It takes `workers`, `cluster` and a new `budget` for every run."""
-    opened, files, changes = Sweep.open(Path(folder)), _plugin_files(plugins), nest(changes)
+    opened, (files, registry), changes = Sweep.open(Path(folder)), opened_plugins(plugins), nest(changes)
+    registry.recall(opened.folder)
     for key in changes.keys() - {"budget", *ExecutorOptions.model_fields}:
         hint = suggestion(key, [*ExecutorOptions.model_fields, "budget.seconds", "budget.steps"])
         raise InputError(f"resume cannot change {key!r} in a sweep. {hint}")
@@ -128,18 +140,19 @@ def resume_sweep(
         if any(key.startswith("budget.") for key in opened.grid.axes):
             raise InputError("This sweep varies its budget, so resume cannot change it.")
         opened = replace(opened, budget=Budget.parse(budget, "budget.").table())
-    where, registry = ExecutorOptions.parse(changes), Registry(files)
+    where = ExecutorOptions.parse(changes)
     with locked(opened.folder):
         finished = {index for index in opened.begun() if opened.row(index).result}
         if not (runs := len(opened.grid) - len(finished)):
             return replace(opened, results_file=ResultsWriter(opened, SweepLog(opened.folder)).finish(Deadline()))
         refuse_changed_files(opened)
-        needs = check(opened.grid, registry)
+        needs, classes = check(opened.grid, registry), pickled_classes(registry)
         refuse_other_files(opened, needs.digests)
         if opened.digests is None:
             refuse_changed_training_data(opened, registry)
         with _executor(where, opened.grid, runs, files, registry) as executor:
-            return _Execution(replace(opened, digests=needs.digests), needs.warm_ups, finished, progress).run(executor)
+            resumed = replace(opened, digests=needs.digests)
+            return _Execution(resumed, needs.warm_ups, finished, progress, classes).run(executor)
 
 
 @contextmanager
@@ -166,6 +179,7 @@ class _Execution:
     finished: set[int]
     """The runs that were finished before."""
     progress: ProgressCallback | None
+    classes: bytes
     ended: int = 0
     failed: int = 0
     first_end: float = 0.0
@@ -177,7 +191,11 @@ class _Execution:
     def run(self, executor: Executor) -> Sweep:
         sweep, log = self.sweep, SweepLog(self.sweep.folder)
         writer = ResultsWriter(sweep, log)
-        warm_ups: list[Job] = [WarmUp(sweep.run_folder(index), self._options(index), None) for index in self.warm_ups]
+        if self.progress is None and in_notebook():
+            self.progress = partial(_show, Gauge())
+        warm_ups: list[Job] = [
+            WarmUp(sweep.run_folder(index), self._options(index), None, None, self.classes) for index in self.warm_ups
+        ]
         with catching_signals() as interrupted:
             deadline = Deadline(interrupted, SECONDS_TO_SAVE + _SECONDS_TO_WRITE_RESULTS)
             monitor = Monitor(log, deadline.counting, lambda waiting: self._announce(waiting=waiting))
@@ -201,7 +219,8 @@ class _Execution:
     def _jobs(self) -> Iterator[Job]:
         for index in filterfalse(self.finished.__contains__, self.sweep.grid.by_seed()):
             (self.sweep.run_folder(index) / FAILURE).unlink(missing_ok=True)
-            yield Job(self.sweep.run_folder(index), self._options(index), self.sweep.budget, self.sweep.digests)
+            folder, options = self.sweep.run_folder(index), self._options(index)
+            yield Job(folder, options, self.sweep.budget, self.sweep.digests, self.classes)
 
     def _record(self, job: Job, failure: str | None, log: SweepLog) -> None:
         self.ended, now = self.ended + 1, time.monotonic()
@@ -219,12 +238,5 @@ class _Execution:
             self.progress(kind(self.sweep.folder, total - self.left, self.failed, total, seconds_left))
 
 
-def _plugin_files(plugins: PluginFiles) -> list[str]:
-    files = [plugins] if isinstance(plugins, str | os.PathLike) else list(plugins)
-    for plugin in files:
-        if not isinstance(plugin, str | os.PathLike):
-            raise InputError(
-                f"A sweep's runs take place in other processes, which cannot share the plugin {plugin!r}. "
-                "Give the path of a Python file that holds it, or install it."
-            )
-    return [str(Path(file).absolute()) for file in files]
+def _show(gauge: Gauge, now: SweepProgress) -> None:
+    gauge.show(now.status(), now.ended / now.total, surely=now.waiting or now.ended == now.total)

@@ -53,11 +53,11 @@ def updated(state: State, ranked: np.ndarray, parents: int) -> State:
     population, size = ranked.shape
     c, sigma, count = _constants(size, population, parents), float(state["sigma"]), int(state["update_count"]) + 1
     moves = (ranked - state["centroid"]) / sigma
-    whitened = moves @ state["B"] / state["diagD"]
-    move, good = c.weights[:parents] @ moves[:parents], c.weights[:parents] @ whitened[:parents]  # 41
+    whitened = moves.dot(state["B"] / state["diagD"])
+    move, good = c.weights[:parents].dot(moves[:parents]), c.weights[:parents].dot(whitened[:parents])  # 41
 
-    ps = (1 - c.sigma_rate) * state["ps"] + math.sqrt(c.sigma_rate * (2 - c.sigma_rate) * c.mass) * (state["B"] @ good)
-    length = math.sqrt(ps @ ps / size) / (1 - 1 / (4 * size) + 1 / (21 * size**2))  # Over its expectation.
+    ps = (1 - c.sigma_rate) * state["ps"] + math.sqrt(c.sigma_rate * (2 - c.sigma_rate) * c.mass) * state["B"].dot(good)
+    length = math.sqrt(ps.dot(ps) / size) / (1 - 1 / (4 * size) + 1 / (21 * size**2))  # Over its expectation.
     steady = length / math.sqrt(1 - (1 - c.sigma_rate) ** (2 * count)) < 1.4 + 2 / (size + 1)  # h_σ
     variance = c.path_rate * (2 - c.path_rate)
     pc = (1 - c.path_rate) * state["pc"] + steady * math.sqrt(variance * c.mass) * move  # 45
@@ -65,10 +65,11 @@ def updated(state: State, ranked: np.ndarray, parents: int) -> State:
     weights = c.weights.copy()
     weights[parents:] *= size / np.square(whitened[parents:]).sum(axis=1)  # 46
     kept = 1 + c.rank_one * ((1 - steady) * variance - 1) - c.rank_mu * c.weights.sum()
-    covariance = kept * state["C"] + c.rank_one * np.outer(pc, pc) + (moves.T * (c.rank_mu * weights)) @ moves  # 47
+    covariance = kept * state["C"] + (c.rank_one * pc)[:, None] * pc  # 47
+    covariance += (moves.T * (c.rank_mu * weights)).dot(moves)
     new = {
         "centroid": state["centroid"] + sigma * move,  # 42
-        "sigma": np.array(sigma * np.exp(min(1.0, c.sigma_rate / c.damping * (length - 1)))),  # 44
+        "sigma": np.array(sigma * math.exp(min(1.0, c.sigma_rate / c.damping * (length - 1)))),  # 44
         "pc": pc,
         "ps": ps,
         "C": covariance,

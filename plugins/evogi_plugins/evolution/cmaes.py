@@ -83,7 +83,7 @@ class CmaEs(AskTell):
         return gains_of(lesson.architecture, self.gains).weights(state["genomes"])
 
     def tell(self, state: State, population: np.ndarray, losses: np.ndarray) -> None:
-        ranked = state.pop("genomes")[np.argsort(losses, kind="stable")]
+        ranked = state.pop("genomes")[losses.argsort(kind="stable")]
         # A distribution that has collapsed or blown up stays as it was, until patience runs out.
         with suppress(FloatingPointError, np.linalg.LinAlgError), np.errstate(all="raise", under="ignore"):
             state |= active.updated(state, ranked, self._parents) if self.active else self._updated(state, ranked)

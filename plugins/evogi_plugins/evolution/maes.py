@@ -21,7 +21,7 @@ from evogi.kernels.views import shared, tile, view
 from evogi.learners import Learner, Lesson, State, Turn
 from evogi.learners.base import FRACTIONS, GAIN, ISLANDS, PATIENCE
 from evogi.learners.gains import GAINS, express, gains_of
-from evogi.learners.landscape import Landscape
+from evogi.learners.landscape import Landscape, turn_generator
 from evogi.models.architecture import Architecture
 from evogi.options import Table
 from evogi.samples.tape import Tape
@@ -207,7 +207,7 @@ class MaEs(Learner):
 
     @classmethod
     def fitness_defaults(cls, size: int) -> Table:
-        return standard_defaults(size, speed=1.0)
+        return standard_defaults(size, speed=2.0)
 
     def refusal(self, architecture: Architecture) -> str | None:
         if architecture.size > MAX_WEIGHTS:
@@ -221,7 +221,7 @@ class MaEs(Learner):
 
     def advance(self, state: State, lesson: Lesson, key: int, steps: int) -> Turn:
         if isinstance(lesson, Landscape):
-            return self._advance_once(state, lesson, np.random.default_rng(key))
+            return self._advance_once(state, lesson, turn_generator(lesson, key))
         cost = self.population * lesson.tape.steps
         work, sizes = lesson.architecture.workspace(lesson.tape)
         gains = gains_of(lesson.architecture, self.gains)
