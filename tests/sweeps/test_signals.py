@@ -75,7 +75,9 @@ def test_with_no_time_for_the_tables_the_command_says_how_to_get_them(cli, store
     monkeypatch.setattr("evogi.cli.sweep._SECONDS_TO_SUMMARISE", 0)
     for index in range(1000):
         sweep.run_folder(index).mkdir()
-    monkeypatch.setattr("evogi.sweeps.runner.SweepProgress.status", lambda now: signal.raise_signal(signal.SIGINT) or "")
+    monkeypatch.setattr(
+        "evogi.sweeps.runner.SweepProgress.status", lambda now: signal.raise_signal(signal.SIGINT) or ""
+    )
     status, out, error = cli("resume", sweep.folder)
     assert status == 130 and "no time to bring" in error
     assert "too many runs to tabulate" in out and "evogi report" in out and "results.csv" not in out
