@@ -6,12 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import errors, event
-from numba.extending import overload
-
 from evogi.errors import EvogiError
-from evogi.kernels.cache import DigestCache
+from evogi.kernels.deferred import on_compiler_lock, overload
 from evogi.kernels.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,7 +21,12 @@ def kernel(function: Function) -> Function:
 
     @functools.cache
     def dispatcher() -> Any:
-        name = _name_by_content(function)
+        with _clock:
+            import numba
+
+            from evogi.kernels.cache import DigestCache
+
+            name = _name_by_content(function)
         compiled = numba.njit(nogil=True, error_model="numpy")(function)
         compiled._cache = DigestCache(name)
         return _dispatchers.setdefault(name, compiled)
@@ -34,7 +35,11 @@ def kernel(function: Function) -> Function:
     def call(*arguments: Any) -> Any:
         try:
             return dispatcher()(*arguments)
-        except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
+        except Exception as error:
+            from numba.core import errors
+
+            if not isinstance(error, errors.NumbaError | errors.UnsupportedBytecodeError):
+                raise
             raise EvogiError(f"The kernel {function.__name__} cannot be compiled. Numba says:\n{error}") from error
 
     return cast(Function, call)
@@ -74,18 +79,18 @@ def _name_by_content(function: Callable[..., Any]) -> str:
     return function.__qualname__
 
 
-class _CompileClock(event.Listener):
+class _CompileClock:
     """Adds up the time for which some thread is compiling or loading a kernel."""
 
     def __init__(self) -> None:
         self._lock, self._depth, self._since, self._total = threading.Lock(), 0, 0.0, 0.0
 
-    def on_start(self, _: Any) -> None:
+    def __enter__(self) -> None:
         with self._lock:
             self._since = self._since if self._depth else time.perf_counter()
             self._depth += 1
 
-    def on_end(self, _: Any) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._lock:
             self._depth -= 1
             self._total += 0.0 if self._depth else time.perf_counter() - self._since
@@ -96,7 +101,7 @@ class _CompileClock(event.Listener):
 
 
 _clock = _CompileClock()
-event.register("numba:compiler_lock", _clock)
+on_compiler_lock(_clock.__enter__, _clock.__exit__)
 
 
 def working_time() -> float:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from math import cos, exp, log, sin, sqrt, tanh
 
-from evogi.kernels.lanes import Number, define, lanes, on_scalars
+from evogi.kernels.deferred import before_compiling, lane_type
+from evogi.kernels.lanes import Number
 from evogi.kernels.vector import Vector
 
 __all__ = ["cos", "exp", "log", "sigmoid", "sin", "sqrt", "tanh"]
@@ -63,7 +64,9 @@ def emit_sin(x: Vector) -> Vector:
 
 
 def _teach(function: Callable[[float], float], formula: Callable[[Vector], Vector]) -> None:
-    define(function, lanes(lanes), lambda x: x.in_slices(formula))
+    @before_compiling
+    def _() -> None:
+        lane_type.define(function, lane_type.lanes(lane_type.lanes), lambda x: x.in_slices(formula))
 
 
 _teach(tanh, _tanh)
@@ -74,10 +77,10 @@ _teach(cos, lambda x: emit_sin(x + math.pi / 2))
 _teach(sqrt, lambda x: x.call("sqrt"))
 
 
-@on_scalars
 def sigmoid(x: Number) -> Number:
     return 1.0 / (1.0 + exp(min(-x, 700.0)))
 
 
+before_compiling(lambda: lane_type.on_scalars(sigmoid))
 # The C library's exp is several times as fast as its tanh; on lanes it is the reverse.
 _teach(sigmoid, lambda x: _tanh(x * 0.5) * 0.5 + 0.5)

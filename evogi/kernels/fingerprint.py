@@ -1,5 +1,6 @@
 """A digest of everything that decides what a function compiles to."""
 
+import functools
 import hashlib
 import inspect
 import sys
@@ -8,25 +9,27 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import llvmlite
-import numba
 import numpy as np
 
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}
 
-# The number types are implemented by registrations, which no walk from a function can reach.
-_TOOLCHAIN = hashlib.sha256(
-    repr((sys.version, numba.__version__, llvmlite.__version__, np.__version__)).encode()
-    + b"".join(
-        Path(__file__).with_name(f"{name}.py").read_bytes()
-        for name in ("compile", "lanes", "vector", "elementary", "views", "inputs", "random")
-    )
-).digest()
+_NUMBER_TYPES = ("lanes", "lane_type", "vector", "elementary", "views", "view_type", "inputs", "random")
+"""They are implemented by registrations, which no walk from a function can reach."""
+
+
+@functools.cache
+def _toolchain() -> bytes:
+    import llvmlite
+    import numba
+
+    versions = repr((sys.version, numba.__version__, llvmlite.__version__, np.__version__)).encode()
+    sources = (Path(__file__).with_name(f"{name}.py").read_bytes() for name in ("compile", "deferred", *_NUMBER_TYPES))
+    return hashlib.sha256(versions + b"".join(sources)).digest()
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
     """Hash the code of `function` and, recursively, every global, closure cell and default that it names."""
-    digest = hashlib.sha256(_TOOLCHAIN)
+    digest = hashlib.sha256(_toolchain())
     for part in _describe(function, (), {}):
         digest.update(part.encode() + b"\0")
     return digest.hexdigest()[:24]

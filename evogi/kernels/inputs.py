@@ -1,10 +1,10 @@
 """A step's input: a symbol that all lanes share, which is the fast path, or a view of one signal for each channel."""
 
+from __future__ import annotations
+
 from typing import Any
 
-from numba import types
-from numba.extending import overload
-
+from evogi.kernels.deferred import overload, types
 from evogi.kernels.lanes import Number
 from evogi.kernels.views import View
 

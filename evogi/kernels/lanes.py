@@ -1,20 +1,10 @@
-"""A Numba number type that holds one float32 for each of 64 networks.
+"""A number type that holds one float32 for each of 64 networks.
 
 Arithmetic and comparisons work on it as on a float, and plain numbers mix in freely. So one function compiles both
 to vector code and to a float64 pass, provided that it chooses with `select` rather than with `if`.
 """
 
-import operator
-from collections.abc import Callable
 from typing import Any, TypeAlias
-
-from llvmlite import ir
-from numba import types
-from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, lower_cast, models, overload, register_model
-
-from evogi.kernels.vector import Vector
 
 LANES = 64
 
@@ -22,103 +12,16 @@ Number: TypeAlias = Any
 """In compiled code: a float, or a float in each lane."""
 
 
-class LanesType(types.Type):
-    """What a scalar is promoted to when it meets one, so that a sum may start as `0.0`."""
-
-    scalars: Any = (types.Float, types.Integer, types.Boolean)
-
-    def unify(self, context: Any, other: types.Type) -> types.Type | None:
-        return self if isinstance(other, self.scalars) else None
-
-    def can_convert_from(self, context: Any, other: types.Type) -> Any:
-        return Conversion.safe if isinstance(other, self.scalars) else None
-
-
-class MaskType(LanesType):
-    """A truth value in each lane."""
-
-    scalars = types.Boolean
-
-
-lanes, mask = LanesType("lanes"), MaskType("mask")
-
-
-def _register(kind: LanesType, element: types.Type, llvm_element: ir.Type) -> None:
-    @register_model(type(kind))
-    class _(models.PrimitiveModel):
-        def __init__(self, manager: Any, numba_type: types.Type) -> None:
-            super().__init__(manager, numba_type, ir.VectorType(llvm_element, LANES))
-
-    for scalar in (types.Number, types.Boolean):
-
-        @lower_cast(scalar, kind)
-        def broadcast(context: Any, builder: ir.IRBuilder, source: types.Type, _: types.Type, value: Any) -> Any:
-            return Vector.broadcast(builder, context.cast(builder, value, source, element), LANES).value
-
-
-_register(lanes, types.float32, ir.FloatType())
-_register(mask, types.boolean, ir.IntType(1))
-
-
-def define(function: Callable[..., Any], signature: Any, formula: Callable[..., Vector]) -> None:
-    """Make `function` emit `formula` when any argument has lanes. The other arguments are broadcast."""
-
-    @infer_global(function)
-    class _(AbstractTemplate):
-        def generic(self, given: tuple[types.Type, ...], keywords: dict[str, Any]) -> Any:
-            if len(given) != len(signature.args) or not any(isinstance(kind, LanesType) for kind in given):
-                return None
-            pairs = zip(given, signature.args, strict=True)
-            return signature if all(kind == want or isinstance(kind, want.scalars) for kind, want in pairs) else None
-
-    @lower_builtin(function, *signature.args)
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
-        return formula(*(Vector(builder, value) for value in values)).value
-
-
-def on_scalars(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile `function` as it is written when no argument has lanes. `define` gives its other half."""
-
-    @overload(function, strict=False, jit_options={"forceinline": True, "no_cfunc_wrapper": True})
-    def _(*given: types.Type) -> Callable[..., Any] | None:
-        return None if any(isinstance(kind, LanesType) for kind in given) else function
-
-    return function
-
-
-@on_scalars
 def select(condition: Any, yes: Number, no: Number) -> Number:
     """`yes if condition else no`, lane by lane."""
     return yes if condition else no
 
 
-@on_scalars
 def maximum(x: Number, y: Number) -> Number:
     """The larger of two, or NaN if either is."""
     return x if x > y or x != x else y
 
 
-@on_scalars
 def minimum(x: Number, y: Number) -> Number:
     """The smaller of two, or NaN if either is."""
     return x if x < y or x != x else y
-
-
-def _extreme(symbol: str) -> Callable[[Vector, Vector], Vector]:
-    # The NaN test is on y, where it folds away if y is a constant.
-    return lambda x, y: y.where(y.compare("!=", y), y.where(y.compare(symbol, x), x))
-
-
-for _name in ("add", "sub", "mul", "truediv"):
-    for _function in (getattr(operator, _name), getattr(operator, f"i{_name}")):
-        define(_function, lanes(lanes, lanes), getattr(operator, _name))
-for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
-    define(getattr(operator, _name), mask(lanes, lanes), lambda x, y, symbol=_symbol: x.compare(symbol, y))
-define(operator.and_, mask(mask, mask), operator.and_)
-define(operator.or_, mask(mask, mask), operator.or_)
-define(operator.invert, mask(mask), lambda x: x ^ 1)
-define(operator.neg, lanes(lanes), lambda x: x * -1.0)
-define(abs, lanes(lanes), lambda x: x.call("fabs"))
-define(select, lanes(mask, lanes, lanes), lambda condition, yes, no: yes.where(condition, no))
-define(maximum, lanes(lanes, lanes), _extreme(">"))
-define(minimum, lanes(lanes, lanes), _extreme("<"))

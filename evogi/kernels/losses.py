@@ -1,21 +1,19 @@
 """What one scored step costs. A network with a single output is treated as having a rival whose score is 0."""
 
+from __future__ import annotations
+
 import functools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-
 from evogi.kernels.activations import Activation, activation
 from evogi.kernels.compile import inline
+from evogi.kernels.deferred import cgutils, intrinsic, ir, types
 from evogi.kernels.elementary import exp, log, sigmoid
 from evogi.kernels.lanes import Number, maximum, select
-from evogi.kernels.views import View, ViewType
+from evogi.kernels.views import View
 
 LossName = Literal["squared", "margin", "cross-entropy"]
 Squashing = Literal["linear", "sigmoid", "tanh"]
@@ -172,7 +170,7 @@ def step_loss(name: LossName, squashing: Squashing) -> Loss:
 
 
 @intrinsic
-def _two_like(_: Any, numbers: ViewType) -> Any:
+def _two_like(_: Any, numbers: types.Type) -> Any:
     """Room for two numbers, which lasts as long as the caller."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:

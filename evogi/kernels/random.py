@@ -1,18 +1,18 @@
 """Counter-based random numbers: a draw is a pure function of a key and a counter, so there is no state to save."""
 
+from __future__ import annotations
+
 import hashlib
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from evogi.kernels.compile import inline
+from evogi.kernels.deferred import intrinsic, ir, lane_type, types
 from evogi.kernels.elementary import emit_log, emit_sin
-from evogi.kernels.lanes import LANES, Number, lanes
+from evogi.kernels.lanes import LANES, Number
 from evogi.kernels.vector import Vector
 
 
@@ -76,7 +76,7 @@ def _distribution(shape: Callable[[Vector], Vector]) -> Any:
         seeds = start + start.positions() * 0x9E3779B9
         return seeds.in_slices(lambda x: shape(_scramble(x, Vector.broadcast(builder, high, x.count)))).value
 
-    return intrinsic(lambda _, word: (lanes(types.uint64), emit))
+    return intrinsic(lambda _, word: (lane_type.lanes(types.uint64), emit))
 
 
 _uniform_lanes, _cauchy_lanes, _normal_lanes = map(_distribution, (_unit, _cauchy, _normal))

@@ -3,14 +3,12 @@
 These take a flat view of lanes and the index of a subvector in it: `view[i]` is subvectors 16 i to 16 i + 15.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-
-from evogi.kernels.lanes import LANES, lanes
+from evogi.kernels.deferred import cgutils, intrinsic, ir, lane_type, types
+from evogi.kernels.lanes import LANES
 from evogi.kernels.vector import Vector
 
 WIDTH = 4
@@ -49,7 +47,7 @@ def broadcast_subvector(_: Any, source: types.Type, read: types.Type) -> Any:
         subvector = Vector(builder, builder.load(_address(context, builder, *values), align=4))
         return _pick(subvector, [*range(WIDTH)] * SUBVECTORS).value
 
-    return lanes(source, types.intp), emit
+    return lane_type.lanes(source, types.intp), emit
 
 
 @intrinsic
@@ -63,4 +61,4 @@ def sum_subvectors(_: Any, value: types.Type, target: types.Type, written: types
         builder.store(total.value, _address(context, builder, *values[1:]), align=4)
         return context.get_dummy_value()
 
-    return types.none(lanes, target, types.intp), emit
+    return types.none(lane_type.lanes, target, types.intp), emit

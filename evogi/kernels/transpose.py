@@ -1,12 +1,11 @@
 """Transposing a float32 population, a row for each network, into a tile, a lane for each."""
 
+from __future__ import annotations
+
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
 from evogi.kernels.compile import inline
+from evogi.kernels.deferred import intrinsic, ir, types
 from evogi.kernels.views import View
 
 _BLOCK = 4

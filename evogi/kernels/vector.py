@@ -1,13 +1,13 @@
 """LLVM vectors behind Python's operators, so that a formula reads as a formula and emits instructions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from llvmlite import ir
-from numba.core import cgutils
+from evogi.kernels.deferred import cgutils, ir
 
-_FLOAT, _INTEGER = ir.FloatType(), ir.IntType(32)
 # Fusing a multiply with an add is allowed. Nothing is reordered, and NaN keeps its meaning.
 _FLAGS = ("contract", "nsz")
 # Without AVX-512 a whole value fills half the registers or more, so a long formula is emitted a slice at a time.
@@ -15,9 +15,9 @@ _SLICE = 32
 
 
 def _operator(on_floats: str | None, on_integers: str | None = None, *, reflected: bool = False) -> Any:
-    def emit(self: "Vector", other: "Vector | float") -> "Vector":
+    def emit(self: Vector, other: Vector | float) -> Vector:
         operands = (self.value, self.like(other).value)[:: -1 if reflected else 1]
-        if self.value.type.element == _FLOAT:
+        if self.value.type.element == ir.FloatType():
             return self.holding(getattr(self.builder, str(on_floats))(*operands, flags=_FLAGS))
         return self.holding(getattr(self.builder, str(on_integers))(*operands))
 
@@ -40,52 +40,52 @@ class Vector:
 
     @classmethod
     def broadcast(cls, builder: ir.IRBuilder, scalar: ir.Value, count: int) -> Self:
-        first = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, count), None), scalar, _INTEGER(0))
+        first = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, count), None), scalar, ir.IntType(32)(0))
         return cls(builder, builder.shuffle_vector(first, first, _indices([0] * count)))
 
     @property
     def count(self) -> int:
         return self.value.type.count
 
-    def holding(self, value: ir.Value) -> "Vector":
+    def holding(self, value: ir.Value) -> Vector:
         return Vector(self.builder, value)
 
-    def like(self, other: "Vector | float") -> "Vector":
+    def like(self, other: Vector | float) -> Vector:
         return other if isinstance(other, Vector) else self.holding(ir.Constant(self.value.type, [other] * self.count))
 
-    def compare(self, symbol: str, other: "Vector | float") -> "Vector":
+    def compare(self, symbol: str, other: Vector | float) -> Vector:
         """As in Python, only != holds for a NaN."""
         emit = self.builder.fcmp_unordered if symbol == "!=" else self.builder.fcmp_ordered
         return self.holding(emit(symbol, self.value, self.like(other).value))
 
-    def where(self, mask: "Vector", other: "Vector | float") -> "Vector":
+    def where(self, mask: Vector, other: Vector | float) -> Vector:
         """This vector where `mask` holds, `other` elsewhere."""
         return self.holding(self.builder.select(mask.value, self.value, self.like(other).value))
 
-    def clamp(self, low: float, high: float) -> "Vector":
+    def clamp(self, low: float, high: float) -> Vector:
         """A NaN fails both comparisons, and so passes through."""
         raised = self.like(low).where(self.like(low).compare(">", self), self)
         return self.like(high).where(self.like(high).compare("<", raised), raised)
 
-    def polynomial(self, coefficients: Sequence[float]) -> "Vector":
+    def polynomial(self, coefficients: Sequence[float]) -> Vector:
         """By Horner's rule, constant term first."""
         total = self.like(coefficients[-1])
         for coefficient in reversed(coefficients[:-1]):
             total = total * self + coefficient
         return total
 
-    def call(self, intrinsic: str) -> "Vector":
+    def call(self, intrinsic: str) -> Vector:
         kind = ir.FunctionType(self.value.type, [self.value.type])
         function = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.{intrinsic}.v{self.count}f32")
         return self.holding(self.builder.call(function, [self.value]))
 
-    def to_bits(self) -> "Vector":
-        return self.holding(self.builder.bitcast(self.value, ir.VectorType(_INTEGER, self.count)))
+    def to_bits(self) -> Vector:
+        return self.holding(self.builder.bitcast(self.value, ir.VectorType(ir.IntType(32), self.count)))
 
-    def from_bits(self) -> "Vector":
-        return self.holding(self.builder.bitcast(self.value, ir.VectorType(_FLOAT, self.count)))
+    def from_bits(self) -> Vector:
+        return self.holding(self.builder.bitcast(self.value, ir.VectorType(ir.FloatType(), self.count)))
 
-    def in_slices(self, formula: Callable[["Vector"], "Vector"]) -> "Vector":
+    def in_slices(self, formula: Callable[[Vector], Vector]) -> Vector:
         """`formula(self)`, with few enough values alive at once to stay in registers."""
         shuffle = self.builder.shuffle_vector
         parts = [
@@ -97,10 +97,10 @@ class Vector:
             parts = [shuffle(left, right, both) for left, right in zip(parts[::2], parts[1::2], strict=True)]
         return self.holding(parts[0])
 
-    def positions(self) -> "Vector":
+    def positions(self) -> Vector:
         """0, 1, 2 and so on."""
         return self.holding(_indices(range(self.count)))
 
 
 def _indices(values: Sequence[int]) -> ir.Constant:
-    return ir.Constant(ir.VectorType(_INTEGER, len(values)), list(values))
+    return ir.Constant(ir.VectorType(ir.IntType(32), len(values)), list(values))

@@ -64,3 +64,31 @@ def test_closures_of_one_function_do_not_collide():
         return kernel(lambda x: add(x))
 
     assert [adding(amount)(1) for amount in (1, 2, 1)] == [2, 3, 2]
+
+
+USERS_OWN = """
+import sys
+{first}
+from evogi.kernels import inline, maximum, sigmoid, tanh, weigh
+from evogi.kernels.views import shared, tile, view
+
+@inline
+def squashed(x):
+    return maximum(tanh(x), sigmoid(x))
+
+print("numba" in sys.modules)
+import numba, numpy
+
+@numba.njit
+def own(lanes, row):
+    view(lanes)[0] = squashed(view(lanes)[0] + weigh(shared(row), 1))
+
+own(lanes := tile(1), numpy.array([5.0, 0.0]))
+print(lanes.min(), lanes.max())
+"""
+
+
+@pytest.mark.parametrize("first", ["", pytest.param("import numba", marks=pytest.mark.slow)])
+def test_a_users_own_numba_function_takes_our_names_whichever_was_imported_first(first):
+    done = subprocess.run([sys.executable, "-c", USERS_OWN.format(first=first)], capture_output=True, text=True)
+    assert done.stdout.split() == [str(bool(first)), "0.5", "0.5"], done.stderr

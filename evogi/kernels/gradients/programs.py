@@ -4,18 +4,17 @@ Its program is data, so that one compilation serves every size. The machine keep
 registers, and a weighted sum is a single instruction: decoding then costs little beside the arithmetic.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from evogi.kernels.compile import inline, leaf
+from evogi.kernels.deferred import cgutils, intrinsic, ir, types, view_type
 from evogi.kernels.elementary import cos, exp, log, sigmoid, sin, sqrt, tanh
 from evogi.kernels.lanes import Number, maximum, minimum, select
-from evogi.kernels.views import View, ViewType
+from evogi.kernels.views import View
 
 WEIGHTS, D_WEIGHTS, STATE, D_STATE, NEW, D_NEW, MEMORY = range(7)
 """The spaces that hold operands. The gradient of each of the first three has the next number."""
@@ -38,7 +37,7 @@ _FIRST, _SECOND = 2, 6
 @intrinsic
 def spaces_of(_: Any, views: types.BaseTuple) -> Any:
     """A table of flat views, which start where these do and have no end."""
-    kind = ViewType(views[-1].number, 1)
+    kind = view_type.ViewType(views[-1].number, 1)
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
         table = cgutils.alloca_once(builder, context.get_data_type(kind), size=len(views))

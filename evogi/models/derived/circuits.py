@@ -1,5 +1,7 @@
 """A circuit that has every backward form: the model's own, or else a program that stands in `sizes`."""
 
+from __future__ import annotations
+
 import functools
 from collections import namedtuple
 from collections.abc import Callable, Mapping
@@ -7,12 +9,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from evogi.kernels import Cell, Net, View, inline
 from evogi.kernels.cell import Circuit
+from evogi.kernels.deferred import cgutils, intrinsic, types
 from evogi.kernels.gradients.programs import run, spaces_of
 from evogi.kernels.inputs import NO_SYMBOL
 from evogi.kernels.views import shared

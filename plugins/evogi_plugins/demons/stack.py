@@ -3,15 +3,12 @@
 Their input queue is read and taken from in the same way, so it is a stack too, with the first symbol on top.
 """
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
-
 from evogi.kernels import LANES, Number, View, inline, minimum, select
-from evogi.kernels.lanes import lanes
+from evogi.kernels.deferred import cgutils, intrinsic, ir, lane_type, overload, types
 
 _SLIVER = 1e-12
 """A thinner item is gone. Without this, every item ever pushed would have to be read at every step."""
@@ -36,12 +33,12 @@ def _greatest_lane(_: Any, number: types.Type) -> Any:
         reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fmax.v{LANES}f32")
         return builder.call(reduce, values)
 
-    return types.float32(lanes), emit
+    return types.float32(lane_type.lanes), emit
 
 
 @overload(greatest, strict=False, jit_options={"forceinline": True, "no_cfunc_wrapper": True, "_nrt": False})
 def _(number: Any) -> Any:
-    return (lambda number: _greatest_lane(number)) if number == lanes else greatest
+    return (lambda number: _greatest_lane(number)) if number == lane_type.lanes else greatest
 
 
 @inline
