@@ -198,8 +198,8 @@ def test_a_sweep_has_its_table_and_a_curve_for_each_learner(tmp_path):
     record_failure(sweep.run_folder(4), MARKUP)
     page = Page(evogi.report(tmp_path))
     assert "3 of 5 runs solved; 1 failed; 1 still to do." in page.text[""]
-    assert "anneal|2/3|67%|9%-99%|2e3|2|0|not proved|1|" in page.text["table"]
-    assert "juggle|1/2|50%|1%-99%|5e4|2|1|not proved|3|" in page.text["table"]
+    assert "anneal|2/3|67%|9%-99%|2e3|2|not proved|0|1|" in page.text["table"]
+    assert "juggle|1/2|50%|1%-99%|5e4|2|not proved|1|3|" in page.text["table"]
     assert all(words in page.drawn("solved") for words in ("by learner", "anneal", "juggle"))
     rises = [list(row.values())[1:] for row in rows_in(evogi.report(tmp_path, out=tmp_path / "solved.csv"))]
     assert rises == [["anneal", "1000", str(1 / 3)], ["anneal", "3000", str(2 / 3)], ["juggle", "50000", "0.5"]]
