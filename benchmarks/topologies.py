@@ -4,11 +4,9 @@ Name the parts to run. Times are CPU seconds of all threads; evogi's include its
 neat-python runs on one core, and is given `--seconds` times `--threads` of it.
 """
 
-import importlib
 import math
 import re
 import statistics
-import sys
 import time
 from dataclasses import replace
 
@@ -47,7 +45,9 @@ def ours(case, options):
     return [*scores, f"{steps:.1e}", f"{units:g}, {links:g}", str(proved) if case in TOMITA else ""]
 
 
-def theirs(case, options, peer):
+def theirs(case, options):
+    import neat_peer as peer  # The other parts need no neat-python.
+
     outcomes = []
     for seed in options.seeds:
         config = configured(case, seed)
@@ -61,12 +61,14 @@ def _scores(solved, errors, times):
     return [f"{sum(solved)} of {len(solved)}", flawless, f"{statistics.median(times):.1f}, {max(times):.1f}"]
 
 
-def speeds(strings, peer):
+def speeds(strings):
     """Whole generations on the leading strings of Tomita 3, with no pruning and no judging.
 
     neat-python does not get far in the time, so its networks stay small. evogi is therefore timed twice: starting
     afresh every `YOUNG` generations, and going on while its networks grow.
     """
+    import neat_peer as peer
+
     config = configured("task=tomita task.grammar=3 learner.polish=0", 1)
     lesson, learner = config.problem().lesson(1), config.learner
     lesson = replace(lesson, tape=lesson.tape.take(np.arange(strings)))
@@ -100,8 +102,6 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30, help="The budget of a run.")
     parser.add_argument("--steps", type=float, help="For evogi, a budget in steps instead.")
     options = parser.parse_args()
-    sys.path.append(sys.path.pop(0))  # This script has the name of neat-python's package.
-    peer = importlib.import_module("neat_peer") if {"peer", "speed"} & set(options.parts) else None
 
     print(f"{machine()}; {len(options.seeds)} seeds")
     scores = ["Solved", "No test error", "CPU seconds: median, most"]
@@ -110,10 +110,10 @@ def main() -> None:
             header = ["evogi", *scores, "Median steps", "Median hidden units, links", "Proved"]
             show(header, cases, lambda case: ours(case, options))
     if "peer" in options.parts:
-        show(["neat-python", *scores], TOMITA, lambda case: theirs(case, options, peer))
+        show(["neat-python", *scores], TOMITA, lambda case: theirs(case, options))
     if "speed" in options.parts:
         header = ["Strings", "evogi, young", "evogi, grown", "neat-python, its own networks", "neat-python with NumPy"]
-        show(header, [32, 1023], lambda strings: speeds(strings, peer))
+        show(header, [32, 1023], speeds)
 
 
 if __name__ == "__main__":
