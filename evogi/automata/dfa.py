@@ -149,9 +149,8 @@ class Dfa(Machine):
 
     def classify(self, sample: Strings) -> np.ndarray:
         sample = as_sample(sample, self.alphabet)
-        ends = np.empty(len(sample), np.int32)
         columns = self._columns(sample.alphabet)
-        tables.end_states(self.transitions, self.start, columns, sample.symbols, sample.bounds, ends)
+        ends = tables.end_states(self.transitions, self.start, columns, sample.symbols, sample.bounds)
         return np.append(self.accepting, False)[ends]
 
     def control_states(self, sample: Sample) -> np.ndarray:

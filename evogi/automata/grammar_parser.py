@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.errors import InputError
-from evogi.kernels.compile import inline, kernel
+from evogi.kernels.compile import inline
+from evogi.kernels.light import light_kernel
 
 MAX_WORK = 2**30
 """Items looked at for one string: a few seconds."""
@@ -82,7 +83,13 @@ def _add(items: np.ndarray, count: int, seen: np.ndarray, stamp: int, dot: int, 
     return count + 1
 
 
-@kernel
+def _accesses(dots: Dots, symbols: np.ndarray, bounds: np.ndarray, *_: object) -> float:
+    """At worst, when the grammar is as ambiguous as can be."""
+    lengths = np.diff(bounds) + 1.0
+    return len(dots.ahead) * (10 * lengths + lengths**3 / 6).sum()
+
+
+@light_kernel(_accesses)
 def _parse(dots: Dots, symbols: np.ndarray, bounds: np.ndarray, chart: _Chart, budget: int, verdicts: _Verdicts) -> int:
     """Returns how many strings are done, or -1 if the budget runs out."""
     (seen, items, waiting, sets), (accepted, viable) = chart, verdicts

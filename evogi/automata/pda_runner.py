@@ -1,10 +1,10 @@
-"""The compiled loop that runs a PDA."""
+"""The loop that runs a PDA."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from evogi.kernels.compile import kernel
+from evogi.kernels.light import light_kernel
 
 REJECT = -1
 
@@ -17,7 +17,7 @@ class FiniteControl(NamedTuple):
     start: int
 
 
-@kernel
+@light_kernel(lambda control, symbols, bounds, *_: 10 * (len(symbols) + len(bounds)))
 def run(
     control: FiniteControl,
     symbols: np.ndarray,

@@ -1,27 +1,65 @@
-"""Compiled algorithms on complete transition tables: `table[state, symbol]` is the next state."""
+"""Algorithms on complete transition tables: `table[state, symbol]` is the next state."""
+
+import sys
 
 import numpy as np
 
-from evogi.kernels.compile import kernel
+from evogi.kernels.light import light_kernel
+
+_FEWEST_ABREAST, _MOST_ABREAST = 64, 8192
+"""Fewer strings do not repay a call of NumPy, and more overflow the cache."""
 
 
-@kernel
 def end_states(
-    table: np.ndarray, start: int, columns: np.ndarray, symbols: np.ndarray, bounds: np.ndarray, ends: np.ndarray
+    table: np.ndarray, start: int, columns: np.ndarray, symbols: np.ndarray, bounds: np.ndarray
+) -> np.ndarray:
+    """The state in which each string ends, or -1 if one of its symbols has the column -1."""
+    states, firsts, pasts = np.full(len(bounds) - 1, start, np.int32), bounds[:-1].copy(), bounds[1:].copy()
+    if "numba" not in sys.modules and len(table) * len(columns) < len(symbols):
+        padded = np.pad(table, (0, 1), constant_values=-1)[:, columns]
+        for low in range(0, len(states), _MOST_ABREAST):
+            block = slice(low, low + _MOST_ABREAST)
+            _advance_abreast(padded, symbols, firsts[block], pasts[block], states[block])
+    _finish(table, columns, symbols, (firsts, pasts), states)
+    return states
+
+
+def _advance_abreast(
+    table: np.ndarray, symbols: np.ndarray, firsts: np.ndarray, pasts: np.ndarray, states: np.ndarray
 ) -> None:
-    """Fill `ends` with the state in which each string ends, or -1 if one of its symbols has the column -1."""
-    for string in range(len(ends)):
-        state = start
-        for position in range(bounds[string], bounds[string + 1]):
+    """Move all strings on by a symbol at a time, until only a few long ones are left."""
+    lengths = pasts - firsts
+    if len(lengths) < _FEWEST_ABREAST:
+        return
+    order = np.argsort(-lengths)
+    positions, reached = firsts[order], states[order]
+    for going in np.searchsorted(-lengths[order], -np.arange(lengths[order[_FEWEST_ABREAST - 1]])).tolist():
+        reached[:going] = table[reached[:going], symbols[positions[:going]]]
+        positions[:going] += 1
+    firsts[order], states[order] = positions, reached
+
+
+@light_kernel(lambda table, columns, symbols, spans, states: 3 * (spans[1] - spans[0]).sum() + len(states))
+def _finish(
+    table: np.ndarray,
+    columns: np.ndarray,
+    symbols: np.ndarray,
+    spans: tuple[np.ndarray, np.ndarray],
+    states: np.ndarray,
+) -> None:
+    firsts, pasts = spans
+    for string in range(len(states)):
+        state = states[string]
+        for position in range(firsts[string], pasts[string]):
             column = columns[symbols[position]]
-            if column < 0:
+            if column < 0 or state < 0:
                 state = -1
                 break
             state = table[state, column]
-        ends[string] = state
+        states[string] = state
 
 
-@kernel
+@light_kernel(lambda table, *_: 5 * table.size)
 def breadth_first(table: np.ndarray, start: int, order: np.ndarray, numbers: np.ndarray) -> int:
     """List the reachable states in `order` and count them. `numbers`, all -1 at first, gets their places in it."""
     order[0], numbers[start] = start, 0
@@ -43,21 +81,25 @@ def equivalence_classes(table: np.ndarray, accepting: np.ndarray) -> np.ndarray:
     sources = np.argsort(keys) // max(symbols, 1)
     offsets = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=keys.size))])
     blocks = np.zeros(states, np.int64)
-    _refine(sources, offsets, symbols, np.flatnonzero(accepting), blocks, np.zeros((7, states), np.int64))
+    _refine(sources, offsets, symbols, np.flatnonzero(accepting), blocks, tuple(np.zeros((7, states), np.int64)))
     return blocks
 
 
-@kernel
+@light_kernel(lambda sources, *_: 10 * len(sources) * len(sources).bit_length())
 def _refine(
-    sources: np.ndarray, offsets: np.ndarray, symbols: int, finals: np.ndarray, blocks: np.ndarray, scratch: np.ndarray
+    sources: np.ndarray,
+    offsets: np.ndarray,
+    symbols: int,
+    finals: np.ndarray,
+    blocks: np.ndarray,
+    scratch: tuple[np.ndarray, ...],
 ) -> None:
     """Hopcroft's algorithm on a refinable partition, in O(symbols × states × log states).
 
     Block b is `members[first[b]:past[b]]`. A split gives the smaller part a new number, so that taking every block
     but the first as a splitter, in numerical order, stands in for Hopcroft's work list.
     """
-    members, place, first, past = scratch[0], scratch[1], scratch[2], scratch[3]
-    marked, touched, movers = scratch[4], scratch[5], scratch[6]
+    members, place, first, past, marked, touched, movers = scratch
     for state in range(len(blocks)):
         members[state] = place[state] = state
     for i in range(len(finals)):

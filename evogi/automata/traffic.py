@@ -4,6 +4,7 @@ import numpy as np
 
 from evogi.automata.codes import automaton_bits, choice_bits
 from evogi.kernels.compile import kernel, routine
+from evogi.kernels.light import light_kernel
 from evogi.samples.sample import Sample
 
 
@@ -14,7 +15,7 @@ def arc_counts(table: np.ndarray, start: int, sample: Sample, copies: np.ndarray
     return counts
 
 
-@kernel
+@light_kernel(lambda table, start, strings, *_: 6 * len(strings[0]) + 5 * len(strings[1]))
 def _count(
     table: np.ndarray, start: int, strings: tuple[np.ndarray, np.ndarray], copies: np.ndarray, counts: np.ndarray
 ) -> None:
@@ -27,7 +28,7 @@ def _count(
         counts[state, -1] += copies[string]
 
 
-@kernel
+@light_kernel(lambda table, start, symbols, bounds, _: 3 * (len(symbols) + len(bounds)))
 def control_states(table: np.ndarray, start: int, symbols: np.ndarray, bounds: np.ndarray, states: np.ndarray) -> None:
     """Fill `states` with the state after each symbol."""
     for string in range(len(bounds) - 1):

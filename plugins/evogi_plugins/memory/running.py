@@ -1,11 +1,12 @@
-"""A machine with memory at work, compiled."""
+"""A machine with memory at work."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from evogi.errors import InputError
-from evogi.kernels.compile import inline, kernel, leaf
+from evogi.kernels.compile import inline, leaf
+from evogi.kernels.light import light_kernel
 from evogi.samples.sample import Sample
 from evogi_plugins.memory.rules import SIGNS, Design
 
@@ -162,7 +163,13 @@ def _finish(program: Program, space: _Space, state: int, symbols: np.ndarray, fi
     return past + (_rule_for(program, space.registers, state, program.end) >= 0)
 
 
-@kernel
+def _accesses(program: Program, strings: tuple[np.ndarray, np.ndarray], *_: object) -> float:
+    """A guess at any place may read all the rest, but most fail soon."""
+    lengths = np.diff(strings[1]) + 1.0
+    return (10 + 25 * len(program.kinds)) * (lengths * (1 + program.guesses * (1 + lengths / 16))).sum()
+
+
+@light_kernel(_accesses)
 def _run(program: Program, strings: tuple[np.ndarray, np.ndarray], space: _Space, outcomes: np.ndarray) -> int:
     """Returns the number of strings that were done within the limit."""
     (symbols, bounds), column, start = strings, program.end + 1, program.end * 0
@@ -196,7 +203,7 @@ def _run(program: Program, strings: tuple[np.ndarray, np.ndarray], space: _Space
     return len(outcomes)
 
 
-@kernel
+@light_kernel(lambda program, strings, *_: (100 + 25 * program.end) * (len(strings[0]) + len(strings[1])))
 def _trace(
     program: Program, strings: tuple[np.ndarray, np.ndarray], space: _Space, outcomes: np.ndarray, steps: np.ndarray
 ) -> None:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph
 
 from evogi.scoring.strays import ESCAPE, ESCAPE_PER_SINGLE
 
@@ -38,6 +37,8 @@ class Counts(NamedTuple):
 
     def parts(self) -> np.ndarray:
         """For each state, a number that it shares with those that arcs join it to."""
+        from scipy.sparse import coo_array, csgraph
+
         states = len(self.starts)
         graph = coo_array((self.taken, (self.arcs[:, 0], self.arcs[:, 2])), (states, states))
         return csgraph.connected_components(graph, directed=False)[1]

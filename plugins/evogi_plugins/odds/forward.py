@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogi.kernels.compile import kernel
+from evogi.kernels.light import light_kernel
 from evogi_plugins.odds.counts import Counts
 
 BEAM = 1e-9
@@ -102,7 +102,14 @@ def read(tables: Tables, columns: np.ndarray, bounds: np.ndarray) -> tuple[np.nd
     return bits, possible
 
 
-@kernel
+def _accesses(tables: Tables, events: np.ndarray, *_: object) -> float:
+    """If no state has two arcs for a symbol, only a few are live at once. Otherwise all may be."""
+    arcs = np.diff(tables.first[:, :-1].astype(np.int64))
+    starts = int(tables.first[-2, -1]) - int(tables.first[-2, -2])
+    return len(events) * (30 * starts if arcs.max() <= 1 else 8 * arcs.sum(axis=1).max() + 15 * len(tables.escapes))
+
+
+@light_kernel(_accesses)
 def _read(
     tables: Tables, events: np.ndarray, room: tuple[np.ndarray, ...], bits: np.ndarray, possible: np.ndarray
 ) -> None:

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import gammaln
 
 from evogi.automata.dfa import Dfa
 from evogi.automata.traffic import arc_counts
@@ -62,6 +61,8 @@ def tallied(dfa: Dfa, sample: Sample) -> Pfa:
 def smoothed(dfa: Dfa, sample: Sample) -> Pfa:
     """With all its arcs. A state's counts are drawn towards a race in which each symbol has one rate everywhere."""
     allowed = _allowed(dfa)
+    from scipy.special import gammaln
+
     seen = _seen(dfa, allowed, sample)
     taken, rates = seen * allowed, np.ones(allowed.shape[1])
     visits = taken.sum(axis=1, keepdims=True)
