@@ -1,6 +1,6 @@
 """Every hook that a plugin may implement. Mark an implementation with `@evogi.hookimpl`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,18 @@ if TYPE_CHECKING:
 
 hookspec = pluggy.HookspecMarker("evogi")
 hookimpl = pluggy.HookimplMarker("evogi")
+
+
+def offered_by_name(package: Mapping[str, Any]) -> Callable[[str], Any]:
+    """A `__getattr__` for the package with these globals, whose hooks import its classes only when they are called."""
+
+    def offered(name: str) -> Any:
+        hooks = [value for value in package.values() if hasattr(value, "evogi_impl") and name[:1].isupper()]
+        for member in (member for hook in hooks for member in hook() if member.__name__ == name):
+            return member
+        raise AttributeError(f"module {package['__name__']!r} has no attribute {name!r}")
+
+    return offered
 
 
 @hookspec

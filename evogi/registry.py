@@ -8,6 +8,8 @@ import logging
 import os
 import re
 import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
@@ -40,7 +42,11 @@ logger = logging.getLogger(__name__)
 
 
 class Registry:
-    """The installed plugins, and `extra` ones: paths of Python files, modules or objects with hooks, or classes."""
+    """The installed plugins, and `extra` ones: paths of Python files, modules or objects with hooks, or classes.
+
+    Our own are asked for a kind only when it is wanted, and only until the name is found, since importing them all
+    takes longer than many a command.
+    """
 
     def __init__(self, extra: Iterable[object] = ()) -> None:
         self._manager = pluggy.PluginManager("evogi")
@@ -51,7 +57,11 @@ class Registry:
         self._adopted: dict[type, type] = {}
         """For each class that was passed by itself, the one that stands for it."""
         self._recalled: set[type] = set()
-        for point in _entry_points():
+        ours, strangers = _entry_points()
+        self._unasked = {kind: deque(ours) for kind in WORDS}
+        self._broken: set[str] = set()
+        self._asking = threading.RLock()
+        for point in strangers:
             self._add(point.value, point.load)
         for plugin in [extra] if isinstance(extra, str | os.PathLike) else extra:
             if is_part(plugin):
@@ -69,13 +79,13 @@ class Registry:
         self._add(getattr(plugin, "__name__", type(plugin).__name__), lambda: plugin)
 
     def all(self, kind: type[Kind]) -> dict[str, type[Kind]]:
-        return self._classes[kind]
+        return self._ask_ours(kind)
 
     def get(self, kind: type[Kind], name: object) -> type[Kind]:
         """The class of this name. A class that is given in place of a name is taken in."""
         if isinstance(name, type):
             return self._adopt(kind, name)
-        known: dict[str, type[Kind]] = self.all(kind)
+        known: dict[str, type[Kind]] = self._ask_ours(kind, until=str(name).lower())
         if str(name).lower() in known:
             return known[str(name).lower()]
         word, hint = WORDS[kind], suggestion(str(name), known)
@@ -92,15 +102,15 @@ class Registry:
     def recall(self, folder: Path) -> None:
         """Take in those with which this process made a folder. They give way to any other of the same name."""
         for member in remembered(folder):
-            if _name(kind := _kind_of(member), member) not in self._classes[kind]:
+            if _name(kind := _kind_of(member), member) not in self.all(kind):
                 self._recalled.add(self._adopt(kind, member))
 
     def _adopt(self, kind: type, member: type) -> Any:
         if not issubclass(member, kind):
             raise InputError(f"{member.__name__} is no {WORDS[kind]}: it is not a subclass of evogi.{kind.__name__}.")
+        known: dict[str, Any] = self.all(kind)
         if member in self.origins or member in self._adopted:
             return self._adopted.get(member, member)
-        known = self._classes[kind]
         if _name_attribute(kind) not in vars(member) and not inspect.isabstract(member):
             taken = [name for name, other in known.items() if other not in self._adopted.values()]
             setattr(member, _name_attribute(kind), free_name(member, taken))
@@ -137,10 +147,29 @@ class Registry:
             self._drop(origin, plugin, error)
             return
         for kind, member in offered:
-            if fault := self._fault(kind, member):
-                logger.warning("Ignoring the %s %s of plugin %s: %s.", WORDS[kind], _label(kind, member), origin, fault)
-            else:
-                self._classes[kind][_name(kind, member)], self.origins[member] = member, origin
+            self._ask_ours(kind)  # So that a stranger cannot take over a built-in name.
+            self._enter(kind, member, origin)
+
+    def _ask_ours(self, kind: type, until: str | None = None) -> dict[str, Any]:
+        with self._asking:
+            while self._unasked[kind] and until not in self._classes[kind]:
+                if (point := self._unasked[kind].popleft()).value in self._broken:
+                    continue
+                try:
+                    members = getattr(point.load(), f"evogi_{plural(kind)}", list)()
+                except Exception as error:
+                    self._broken.add(point.value)
+                    self._drop(point.value, None, error)
+                    continue
+                for member in members:
+                    self._enter(kind, member, point.value)
+        return self._classes[kind]
+
+    def _enter(self, kind: type, member: Any, origin: str) -> None:
+        if fault := self._fault(kind, member):
+            logger.warning("Ignoring the %s %s of plugin %s: %s.", WORDS[kind], _label(kind, member), origin, fault)
+        else:
+            self._classes[kind][_name(kind, member)], self.origins[member] = member, origin
 
     def _offered(self, plugin: object, kind: type) -> list[Any]:
         hooks = getattr(self._manager.hook, f"evogi_{plural(kind)}").get_hookimpls()
@@ -189,10 +218,11 @@ def _label(kind: type, member: Any) -> str:
 
 
 @functools.cache
-def _entry_points() -> list[importlib.metadata.EntryPoint]:
-    """Ours first, so that a stranger cannot take over a built-in name."""
-    points = importlib.metadata.entry_points(group="evogi")
-    return sorted(points, key=lambda point: (point.dist is None or point.dist.name != "evogi", point.value))
+def _entry_points() -> tuple[list[importlib.metadata.EntryPoint], list[importlib.metadata.EntryPoint]]:
+    """Ours, which offer classes and watch no run; and strangers'."""
+    points = sorted(importlib.metadata.entry_points(group="evogi"), key=lambda point: point.value)
+    ours = {dist for dist in {point.dist for point in points} if dist and dist.name == "evogi"}
+    return [point for point in points if point.dist in ours], [point for point in points if point.dist not in ours]
 
 
 @functools.cache

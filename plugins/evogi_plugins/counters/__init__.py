@@ -1,17 +1,19 @@
 """Networks with integer weights that count exactly, and the search for the shortest one."""
 
-from evogi.hookspecs import hookimpl
-from evogi.learners import Learner
-from evogi.models import Model
-from evogi_plugins.counters.mdl import Mdl
-from evogi_plugins.counters.model import Counter
+from evogi.hookspecs import hookimpl, offered_by_name
+
+__getattr__ = offered_by_name(globals())
 
 
 @hookimpl
-def evogi_models() -> list[type[Model]]:
+def evogi_models() -> list[type]:
+    from evogi_plugins.counters.model import Counter
+
     return [Counter]
 
 
 @hookimpl
-def evogi_learners() -> list[type[Learner]]:
+def evogi_learners() -> list[type]:
+    from evogi_plugins.counters.mdl import Mdl
+
     return [Mdl]

@@ -1,24 +1,26 @@
 """The neural network pushdown automaton, its own learner, and the extraction of a PDA."""
 
-from evogi.extractors import Extractor
-from evogi.hookspecs import hookimpl
-from evogi.learners import Learner
-from evogi.models import Model
-from evogi_plugins.pushdown.extractor import PdaExtractor
-from evogi_plugins.pushdown.model import Nnpda
-from evogi_plugins.pushdown.sun import Sun
+from evogi.hookspecs import hookimpl, offered_by_name
+
+__getattr__ = offered_by_name(globals())
 
 
 @hookimpl
-def evogi_models() -> list[type[Model]]:
+def evogi_models() -> list[type]:
+    from evogi_plugins.pushdown.model import Nnpda
+
     return [Nnpda]
 
 
 @hookimpl
-def evogi_learners() -> list[type[Learner]]:
+def evogi_learners() -> list[type]:
+    from evogi_plugins.pushdown.sun import Sun
+
     return [Sun]
 
 
 @hookimpl
-def evogi_extractors() -> list[type[Extractor]]:
+def evogi_extractors() -> list[type]:
+    from evogi_plugins.pushdown.extractor import PdaExtractor
+
     return [PdaExtractor]

@@ -1,11 +1,13 @@
 """Context-free languages to classify, each defined by a grammar."""
 
-from evogi.hookspecs import hookimpl
-from evogi.tasks import Task
-from evogi_tasks.context_free.custom import Cfg
-from evogi_tasks.context_free.languages import Dyck, Palindrome, Parentheses, Postfix, PseudoNlp
+from evogi.hookspecs import hookimpl, offered_by_name
+
+__getattr__ = offered_by_name(globals())
 
 
 @hookimpl
-def evogi_tasks() -> list[type[Task]]:
+def evogi_tasks() -> list[type]:
+    from evogi_tasks.context_free.custom import Cfg
+    from evogi_tasks.context_free.languages import Dyck, Palindrome, Parentheses, Postfix, PseudoNlp
+
     return [Palindrome, Parentheses, Dyck, Postfix, PseudoNlp, Cfg]
