@@ -7,7 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "evogi.api": ("run", "infer", "resume", "load", "score", "problem"),
+    "evogi.api": ("run", "infer", "resume", "problem"),
+    "evogi.opening": ("load", "score"),
     "evogi.fitness.running": ("evolve",),
     "evogi.estimator": ("DfaClassifier",),
     "evogi.sweeps.runner": ("sweep", "resume_sweep"),
@@ -33,11 +34,9 @@ __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
     from evogi.api import infer as infer
-    from evogi.api import load as load
     from evogi.api import problem as problem
     from evogi.api import resume as resume
     from evogi.api import run as run
-    from evogi.api import score as score
     from evogi.errors import EvogiError as EvogiError
     from evogi.errors import InputError as InputError
     from evogi.estimator import DfaClassifier as DfaClassifier
@@ -55,6 +54,8 @@ if TYPE_CHECKING:
     from evogi.methods import Finding as Finding
     from evogi.methods import Method as Method
     from evogi.models import Model as Model
+    from evogi.opening import load as load
+    from evogi.opening import score as score
     from evogi.provers import Prover as Prover
     from evogi.reports import accuracy_by_length as accuracy_by_length
     from evogi.reports import report as report

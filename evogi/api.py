@@ -18,22 +18,18 @@ from evogi.engine.islands import check_size
 from evogi.engine.query_setup import Function, box_to_resume, is_box, opening
 from evogi.engine.restating import real_changes
 from evogi.engine.saved import Run, intact_result
-from evogi.engine.saved_scorer import ScoreOptions, scorer_of
 from evogi.engine.session import Session
 from evogi.errors import InputError, suggestion
-from evogi.fitness.result import open_run
-from evogi.fitness.running import resume_evolution
+from evogi.opening import load as load
+from evogi.opening import score as score
 from evogi.options import Options, Table
 from evogi.problems import Problem
-from evogi.queries.examples import examples_file
 from evogi.queries.task import BlackBox
 from evogi.registry import Registry
 from evogi.samples import Sample
 from evogi.samples.readers import Reading
 from evogi.samples.readers.reading import with_accept_label
-from evogi.samples.strings import read_as_trained
 from evogi.samples.writing import json_lines
-from evogi.scoring.scorer import Scores
 from evogi.store.checkpoint import LATEST, PREVIOUS
 from evogi.store.commit import Files, commit
 from evogi.store.evolved import is_of_evolve
@@ -122,6 +118,8 @@ def infer(
 
 
 def _infer_by_queries(function: Function, options: Table, registry: Registry) -> Result:
+    from evogi.queries.examples import examples_file
+
     table, box, examples = opening(function, options)
     config = configure_run(table, registry)
     if config.settings.out is not None:
@@ -139,6 +137,8 @@ def resume(
 
     A run on a black box takes that again as `function`, and one of `evolve` its `fitness`.
     """
+    from evogi.fitness.running import resume_evolution
+
     folder, registry = Path(folder), Registry(plugins)
     settle(folder)
     changes = real_changes(folder, changes, registry)
@@ -162,21 +162,6 @@ def resume(
         session.restore()
         with catching_signals() as interrupted:
             return _proceed(session, interrupted, {CONFIG: config_bytes(config.table())} if changes else {})
-
-
-def load(path: str | Path, /, *, plugins: Iterable[object] = ()) -> Run:
-    """Open a run folder, or the file of a machine: a model.json, an automaton.json, or a DFA in DOT or OpenFst text."""
-    return open_run(Path(path), Registry(plugins))
-
-
-def score(run: str | Path | Result, data: Any, /, *, plugins: Iterable[object] = (), **options: Any) -> Scores:
-    """How likely each case of a file, a table of events or a list of strings is, and which are odd.
-
-    The options are `false_alarms`, `use`, and those for reading a file.
-    """
-    query, opened = ScoreOptions.parse(options), load(run.folder if isinstance(run, Result) else run, plugins=plugins)
-    scorer = scorer_of(opened, query.use)
-    return scorer(read_as_trained(data, scorer.predictor.alphabet, opened.origin, query), query.false_alarms)
 
 
 def problem(*, plugins: Iterable[object] = (), **options: Any) -> Problem:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evogi.errors import InputError
-from evogi.learners.differentiation import differentiate
 from evogi.learners.lesson import Lesson
 from evogi.learners.losses import USUAL_LOSSES, Loss
 from evogi.models.architecture import Architecture
@@ -34,6 +33,8 @@ class Problem:
 
     def gradient(self, weights: ArrayLike, method: str = "bptt") -> tuple[float, np.ndarray]:
         """That loss of one row, and its gradient, in float64. `method` is "bptt", "rtrl" or "schmidhuber"."""
+        from evogi.learners.differentiation import differentiate
+
         return differentiate(self.lesson(self.stages[-1]), weights, method)
 
     def network(self, weights: ArrayLike) -> Network:

@@ -1,5 +1,6 @@
 """The `evogi` command. Commands import the engine only when they run, which keeps `--help` quick."""
 
+import gc
 import logging
 import os
 import sys
@@ -10,6 +11,9 @@ import typer
 from evogi.cli import evaluate, export, extract, infer, listing, report, score, sweep, train, verify
 from evogi.cli.deadline import enforce_deadline
 from evogi.errors import EvogiError, InputError, printable
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""Imports make many objects and little garbage. At Python's 700, looking for it takes a tenth of their time."""
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -74,5 +78,9 @@ def main() -> None:
 
 def command() -> None:
     """`main`, as a process of its own."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     enforce_deadline()
-    main()
+    try:
+        main()
+    finally:
+        gc.freeze()  # On its way out Python would go through every object again, several times.

@@ -34,12 +34,12 @@ def evaluate(folder: Folder, words: Words = None, plugins: Plugins = None) -> No
     if (folder / SWEEP).is_file():
         raise InputError(f"{folder} is a sweep. Name one of its runs, or give lengths=, as in lengths=1..100.")
 
-    from evogi import api
+    from evogi import opening
     from evogi.cli.query import Evaluation
     from evogi.cli.summary import figures
 
     query = Evaluation.parse(options)
-    run = api.load(folder, plugins=plugins or [])
+    run = opening.load(folder, plugins=plugins or [])
     lines = [*figures(_on_file(run, query))] if query.data else []
     if query.target:
         lines += run.compared(query.target, query.use)
@@ -59,7 +59,7 @@ def predict(folder: Folder, words: Strings = None, plugins: Plugins = None) -> N
     """
     import numpy as np
 
-    from evogi import api
+    from evogi import opening
     from evogi.cli.query import Predicting
     from evogi.engine.answers import failure_of, origin_for
     from evogi.samples.answers import as_line
@@ -67,7 +67,7 @@ def predict(folder: Folder, words: Strings = None, plugins: Plugins = None) -> N
     from evogi.samples.strings import as_sample
     from evogi.samples.text import AUTO
 
-    run = api.load(folder, plugins=plugins or [])
+    run = opening.load(folder, plugins=plugins or [])
     use = Predicting.parse(from_words(word for word in words or [] if word.startswith("use="))).use
     machine = run.judge(use)
     alphabet = machine.alphabet

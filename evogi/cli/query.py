@@ -8,7 +8,7 @@ from pydantic import Field
 from evogi.options import Options, Table
 from evogi.samples import Sample
 from evogi.samples.origin import Origin
-from evogi.samples.readers import Reading, read_sample
+from evogi.samples.readers import Reading
 from evogi.samples.readers.reading import with_accept_label
 
 
@@ -21,6 +21,8 @@ class Query(Options, Reading):
         return super().parse(with_accept_label(table), prefix, owner)
 
     def read(self, alphabet: Sequence[str], like: Origin | None) -> Sample:
+        from evogi.samples.readers import read_sample
+
         return read_sample(str(self.data), self, alphabet, like)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evogi import api
+from evogi import opening
 from evogi.engine.account import accuracy_line
 from evogi.engine.inferred import Inferred
 from evogi.engine.saved import Run
@@ -20,7 +20,7 @@ def print_summary(result: Result, plugins: list[Path]) -> None:
         report = f"  evogi report {shlex.quote(str(result.folder))}"
         print(printable("\n".join([str(result), f"Saved in {result.folder}", "Try next:", report])))
         return
-    run, inferred = api.load(result.folder, plugins=plugins), isinstance(result, Inferred)
+    run, inferred = opening.load(result.folder, plugins=plugins), isinstance(result, Inferred)
     lines = [str(result)] if inferred else _training(result, run)
     if reading := read_reading(result.folder):
         lines += reading.summary

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from evogi.engine.findings import MISLABELLED
-from evogi.engine.leaderboard import GUESS
 from evogi.engine.query_account import TITLES, QueryFindings, query_lines
 from evogi.engine.verdict import DECISIVE_BITS, Verdict
 from evogi.errors import InputError
@@ -76,6 +74,8 @@ def findings_of(result: Result) -> Findings | None:
 
 def account(result: Result, found: Findings, titles: Mapping[str, str]) -> str:
     """How the machine was found, and how far to trust it. `titles` has the words for each method's name."""
+    from evogi.engine.leaderboard import GUESS
+
     titles = {GUESS: "guessing the majority (nothing did better)", **TITLES, **titles}
     methods = [titles.get(method, method) for method in found.found_by.split(", ")]
     lines = [
@@ -131,6 +131,8 @@ def _beside(baseline: float | None) -> str:
 
 
 def _exceptions(found: Findings) -> Iterator[str]:
+    from evogi.engine.findings import MISLABELLED
+
     count, strings, lines = found.exceptions, found.strings, found.mislabelled_lines
     if found.answers:
         among = f"{found.answers:,} {'outputs' if found.question == 'outputs' else 'labels'}"

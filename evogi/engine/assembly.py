@@ -6,13 +6,9 @@ import numpy as np
 
 from evogi.config import Config
 from evogi.engine.islands import Islands
-from evogi.engine.query_search import Queries
-from evogi.engine.rounds import Rounds
 from evogi.engine.search import Search
 from evogi.errors import InputError
-from evogi.queries.answers import Answers
 from evogi.queries.box import Box
-from evogi.queries.examples import read_examples
 from evogi.queries.task import BlackBox
 from evogi.registry import Registry
 
@@ -25,10 +21,16 @@ def open_search(config: Config, registry: Registry, weights: np.ndarray | None =
             "or evogi.infer(function, alphabet=...) in Python."
         )
     if config.inference:
+        from evogi.engine.rounds import Rounds
+
         return Rounds(config, config.inference, registry, weights)
     return Islands(config, registry, weights)
 
 
 def open_queries(config: Config, registry: Registry, box: Box, folder: Path) -> Search:
     """With the examples and any answers in `folder`."""
+    from evogi.engine.query_search import Queries
+    from evogi.queries.answers import Answers
+    from evogi.queries.examples import read_examples
+
     return Queries(config, registry, box, Answers(folder, box.task.spelling), read_examples(folder, box.task))

@@ -11,23 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evogi.config import Settings
-from evogi.engine import released
 from evogi.engine.account import findings_of
 from evogi.engine.answers import Answer, answers_of, check_accepts, failure_of
-from evogi.engine.config import resolve
-from evogi.engine.extraction import (
-    METRIC_PREFIX,
-    WINNER_PREFIX,
-    automaton_metrics,
-    chosen_extractor,
-    default_extractor,
-    extract,
-)
-from evogi.engine.findings import MISLABELLED
-from evogi.engine.notebook import card
-from evogi.engine.pairing import build
-from evogi.engine.targets import comparison, read_target
 from evogi.errors import InputError
 from evogi.extractors import Extractor
 from evogi.kernels.random import generator
@@ -40,12 +25,10 @@ from evogi.samples.origin import Origin
 from evogi.samples.sample import Sample
 from evogi.samples.strings import Strings, as_sample
 from evogi.samples.text import AUTO
-from evogi.store.checkpoint import saved_facts
 from evogi.store.commit import commit
 from evogi.store.evolved import evolved_folder, only_a_vector
 from evogi.store.files import NewerFormat, read_json
 from evogi.store.folder import CONFIG, config_bytes, locked, read_config, settle
-from evogi.store.journal import read_history
 from evogi.store.machine_files import AUTOMATON, MACHINE, ODDS, machine_files
 from evogi.store.model_file import MODEL, read_network
 from evogi.store.proof_file import Proof, digest, read_proof
@@ -91,10 +74,14 @@ class Run:
 
     @cached_property
     def task(self) -> Task:
+        from evogi.engine.pairing import build
+
         return build(Task, self.options.get("task", {}), self._registry).kept_in(self.folder)
 
     @cached_property
     def seed(self) -> int:
+        from evogi.config import Settings
+
         return Settings.parse({"seed": self.options.get("seed", 0)}).seed
 
     @cached_property
@@ -105,9 +92,13 @@ class Run:
     @property
     def history(self) -> list[dict[str, Any]]:
         """The rows of metrics.jsonl, as `pandas.DataFrame` takes them."""
+        from evogi.store.journal import read_history
+
         return read_history(self.folder)
 
     def _repr_html_(self) -> str | None:
+        from evogi.engine.notebook import card
+
         with suppress(InputError):
             return card(f"{self._file or self.folder}\n{self.machine.describe()}", self.machine.svg())
         return None
@@ -118,6 +109,8 @@ class Run:
         if not self.has_network and self._infers:
             logger.warning("No network was trained in %s, so this one has only its initial weights.", self.folder)
             if not self._model_path.is_file():
+                from evogi.engine.config import resolve
+
                 problem = replace(resolve(self.options, self._registry), task=self.task).problem()
                 return problem.network(problem.architecture.initial(generator(self.seed, "weights")))
         elif not self.has_network:
@@ -128,6 +121,9 @@ class Run:
     @cached_property
     def has_network(self) -> bool:
         """Whether one was saved that is more than a placeholder."""
+        from evogi.engine import released
+        from evogi.store.checkpoint import saved_facts
+
         return self._model_path.is_file() and not (self._infers and released.untrained(saved_facts(self.folder)))
 
     @cached_property
@@ -137,6 +133,9 @@ class Run:
             return self._named_machine
         if (path := self.folder / AUTOMATON).exists():
             return read_machine(path, self._registry)
+        from evogi.engine import released
+        from evogi.store.checkpoint import saved_facts
+
         if self._infers and self._model_path.is_file() and "standings" in (facts := saved_facts(self.folder)):
             with suppress(LookupError, TypeError):
                 return released.best_dfa(facts, tuple(read_json(self._model_path, MODEL_FORMAT)["alphabet"]))
@@ -202,6 +201,8 @@ class Run:
         if use not in ("auto", "automaton", "network"):
             raise InputError(f"use={use}: it should be auto, automaton or network.")
         if use == "automaton" and self.automaton is None and not self._infers:
+            from evogi.engine.extraction import default_extractor
+
             default_extractor(self.network.architecture, self._registry)  # Raises if there can be none.
             raise InputError(f"{self.folder} has no automaton. Make one with `evogi extract {self.folder}`.")
         machine = self.network if use == "network" else (use == "automaton" and self.automaton) or self.machine
@@ -234,6 +235,8 @@ class Run:
 
     def compared(self, target: str, use: str = "auto") -> list[str]:
         """Lines that say how its machine differs from the one in a file."""
+        from evogi.engine.targets import comparison, read_target
+
         if use == "network":
             raise InputError("target= compares automata, so it cannot go with use=network.")
         ours = self.judge("automaton" if self.automaton is None else use)
@@ -253,6 +256,8 @@ class Run:
 
     def metrics(self) -> dict[str, Any]:
         """The task's figures, measured afresh."""
+        from evogi.engine.extraction import WINNER_PREFIX, automaton_metrics
+
         if self._named_machine and not (self.folder / CONFIG).is_file():
             raise InputError(f"{self._file} belongs to no run, so it has no task. Give data=FILE or target=FILE.")
         machine = self.judge()
@@ -279,6 +284,9 @@ class Run:
         return extraction
 
     def _extract(self, given: dict[str, Any]) -> Extraction:
+        from evogi.engine.extraction import METRIC_PREFIX, chosen_extractor, extract
+        from evogi.engine.findings import MISLABELLED
+
         usual = self.options.get("extractor")
         extractor = chosen_extractor(given, usual, self.network.architecture, self._registry)
         automaton, metrics = extract(extractor, self._checked_network(), self.task, self.seed)
@@ -302,6 +310,8 @@ class Run:
         if self._file is None or self._file.name == MODEL:
             return None
         if self._file.suffix.lower() in _TARGET_ENDINGS:
+            from evogi.engine.targets import read_target
+
             return read_target(self._file, self._registry)
         try:
             is_network = "kind" not in read_json(self._file, MODEL_FORMAT)

@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from rich import progress as bars
-from rich.console import Console
+from typing import TYPE_CHECKING
 
 from evogi.hookspecs import hookimpl
 from evogi.progress import Progress, Setup, opening, share_done, status
+
+if TYPE_CHECKING:
+    import rich.progress
 
 _SECONDS_BETWEEN_LINES = 2.0
 
@@ -29,7 +30,10 @@ class Lines:
             print(status(progress), file=sys.stderr, flush=True)
 
 
-def live_bar() -> bars.Progress:
+def live_bar() -> "rich.progress.Progress":
+    from rich import progress as bars
+    from rich.console import Console
+
     columns = (bars.SpinnerColumn(), bars.BarColumn(20), bars.TextColumn("{task.description}", markup=False))
     return bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
 

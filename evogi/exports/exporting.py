@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evogi import api
+from evogi import opening
 from evogi.engine.saved import Run
 from evogi.errors import InputError, suggestion
 from evogi.exports.format import Export, Format, Unfit
@@ -57,7 +57,7 @@ def exported(
     if not isinstance(source, str | os.PathLike | Run | Machine):
         raise InputError(f"export takes a run's folder, a result or a machine, and not {repr(source)[:60]}.")
     read = [Path(source)] if isinstance(source, str | os.PathLike) else []
-    opened = api.load(read[0], plugins=plugins) if read else source
+    opened = opening.load(read[0], plugins=plugins) if read else source
     if isinstance(opened, Run) and (opened.folder / CONFIG).is_file():
         read += _files_named(opened.options)
     if path:

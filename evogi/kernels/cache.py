@@ -13,8 +13,10 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
 import platformdirs
 from numba.core import caching, compiler, config, serialize
+from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
@@ -22,6 +24,12 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 def cache_folder() -> Path:
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     return Path(chosen, "evogi") if chosen else platformdirs.user_cache_path("evogi")
+
+
+def _needed_symbols(module: Any) -> list[str]:
+    """What machine code takes from the process into which it is loaded."""
+    names = (value.name for value in (*module.functions, *module.global_variables) if value.is_declaration)
+    return [name for name in names if not name.startswith("llvm.")]
 
 
 class DigestCache(caching.NullCache):
@@ -35,7 +43,6 @@ class DigestCache(caching.NullCache):
         return cache_folder() / f"{self._name}-{hashlib.sha256(repr(settings).encode()).hexdigest()[:16]}.bin"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             content = self._path(signature, context.codegen()).read_bytes()
         except OSError:
@@ -43,14 +50,19 @@ class DigestCache(caching.NullCache):
         checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        needed, parts = pickle.loads(payload)
+        rtsys.initialize(context)
+        if not all(map(llvm.address_of_symbol, needed)):
+            context.refresh()  # This imports all that Numba can compile, and SciPy, which few kernels need.
+        return compiler.CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
             cause = "it holds an address, such as that of a large global array or a Python class"
             warnings.warn(f"The kernel {self._name} will compile at every start: {cause}.", stacklevel=1)
             return
-        path, payload = self._path(signature, compiled.codegen), serialize.dumps(compiled._reduce())
+        path = self._path(signature, compiled.codegen)
+        payload = serialize.dumps((_needed_symbols(compiled.library._final_module), compiled._reduce()))
         with contextlib.suppress(OSError):  # A read-only or full disk costs a compilation next time, no more.
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -18,7 +18,6 @@ from evogi.models.architecture import Architecture
 from evogi.models.base import Model
 from evogi.models.saved import network_parts
 from evogi.models.stepping import INITIAL, Stepper
-from evogi.models.to_python import network_source
 from evogi.options import Plugin
 from evogi.samples.answers import NO_ANSWER
 from evogi.samples.counters import CounterAutomaton
@@ -168,6 +167,8 @@ class Network(Machine):
         return None if exact is None else self.presentation.counters(exact, self.alphabet)
 
     def python(self) -> str:
+        from evogi.models.to_python import network_source
+
         return network_source(self.architecture, self.flat)
 
     def right(self, sample: Sample) -> np.ndarray:

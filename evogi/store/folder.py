@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import filelock
 import tomli_w
 
 from evogi.errors import EvogiError, InputError
@@ -51,6 +50,8 @@ def make_folder(out: str | None, stem: str) -> Path:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Hold `folder` for this process. The system lets go of the lock when a process dies, however it dies."""
+    import filelock
+
     lock = filelock.FileLock(folder / LOCK, blocking=False)
     try:
         lock.acquire()

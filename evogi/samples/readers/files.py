@@ -18,7 +18,7 @@ from evogi.samples.readers.binary import advice
 from evogi.samples.readers.contradictions import contradictions
 from evogi.samples.readers.formats import PARSERS, recognise
 from evogi.samples.readers.outputs import to_outputs
-from evogi.samples.readers.reading import Reading, is_none
+from evogi.samples.readers.reading import RECOGNISED, Reading, is_none
 from evogi.samples.readers.rows import Request, Rows
 from evogi.samples.readers.separators import settle
 from evogi.samples.readers.signs import signs
@@ -29,7 +29,6 @@ from evogi.samples.text import join_string
 
 log = logging.getLogger(__name__)
 
-RECOGNISED = Reading()
 NAMED_CONTRADICTIONS = 5
 HELD = Path("the rows")
 

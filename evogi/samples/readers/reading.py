@@ -110,3 +110,6 @@ def with_accept_label(options: Mapping[str, Any]) -> dict[str, Any]:
 def is_none(column: str | int | None) -> bool:
     """Whether an option says that there is no such column."""
     return isinstance(column, str) and column.lower() == "none"
+
+
+RECOGNISED = Reading()
