@@ -49,7 +49,10 @@ def _applicable(options: dict[str, Any], group: str, chosen: str | None, registr
     """Options that are meant for one plugin are void for another, but for a subclass that leaves them alone."""
     if chosen is None or options.get("name", chosen) == chosen:
         return options
-    heir, base = registry.get(_KIND_OF[group], chosen), registry.all(_KIND_OF[group]).get(options["name"])
+    heir = registry.get(_KIND_OF[group], chosen)
+    if all(getattr(parent, "name", None) != options["name"] for parent in heir.__mro__):
+        return {}  # No other plugin need be imported to know that.
+    base = registry.all(_KIND_OF[group]).get(options["name"])
     if base is None or not issubclass(heir, base) or "defaults" in (own := _redefined(heir, base)):
         return {}
     return {key: value for key, value in options.items() if key not in own}

@@ -1,12 +1,14 @@
 import json
+import sys
 from itertools import product
 
 import numpy as np
 import pytest
 
-from evogi.automata import load_acceptor
+from evogi.automata import load_acceptor, tables
 from evogi.automata.dfa import Dfa
 from evogi.errors import InputError
+from evogi.kernels import light
 from evogi.samples.sample import Sample
 
 EVEN_ONES = Dfa(("0", "1"), np.array([[0, 1], [1, 0]]), np.array([True, False]))
@@ -151,3 +153,13 @@ def test_replay_and_contexts_follow_the_table_until_it_rejects():
     ]
     assert dfa.contexts(Sample.of(texts)).tolist() == [0, 0, 1, 0, 0, 1, 0, 1, 0, 1, 0, -1, -1, 0, 1, -1, -1]
     assert dfa.contexts(Sample.of(["", "", "a"])).tolist() == [0, 0, 0, 1]
+
+
+def test_strings_are_classified_abreast_as_they_are_one_by_one(monkeypatch):
+    monkeypatch.delitem(sys.modules, "numba", raising=False)
+    monkeypatch.setattr(tables, "_MOST_ABREAST", 150)
+    monkeypatch.setattr(light, "WITHOUT_NUMBA", np.inf)
+    rng = np.random.default_rng(0)
+    dfa = Dfa(("a", "b"), rng.integers(0, 7, (7, 2)), np.arange(7) % 2 == 0, 3)
+    strings = [[*rng.choice([*"bca"], length, p=[0.49, 0.02, 0.49])] for length in rng.integers(0, 30, 340)]
+    assert dfa.classify(strings).tolist() == [dfa.replay(string).failure is None for string in strings]

@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 import xml.etree.ElementTree as ET
 from itertools import product
 from pathlib import Path
@@ -16,12 +18,15 @@ from evogi.automata.from_jflap import jflap_diagram
 from evogi.automata.grammar import Grammar
 from evogi.automata.pda import Pda
 from evogi.exports.exporting import FORMATS
+from evogi.kernels import light
 from evogi.machines.diagram import BOTTOM
 from evogi.machines.loading import read_machine
 from evogi.models import Network
 from evogi.models.srn import Srn
 from evogi.registry import Registry
 from evogi.samples.text import join_string
+from evogi.scoring.counted import Counted
+from evogi.store.scoring_file import Scoring
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "evogi-example" / "evogi_example.py"
 REGISTRY = Registry([EXAMPLE])
@@ -119,6 +124,59 @@ def test_a_machine_is_the_same_in_every_format_that_holds_it(kind):
         assert list(diagram.outputs) == list(machine.diagram().outputs)
         if diagram.type in ("fa", "pda"):
             assert [accepted_by(diagram, string) for string in strings[:500]] == verdicts[:500]
+
+
+SYMBOLIC = sorted(Registry().all(evogi.Machine).keys() - {"network"})
+COMMANDS = """
+import json, sys
+from evogi.cli import app
+for words in json.loads(sys.argv[1]):
+    app(words, standalone_mode=False)
+print("loaded:", *sorted({"numba", "llvmlite", "scipy"} & set(sys.modules)))
+"""
+
+
+def write_folder(folder, machine):
+    """What `infer` would leave, had it found this machine from accepted strings."""
+    counted = None if machine.translates else Counted.of(machine, evogi.Sample.of(STRINGS))
+    source, counts = "odds" if machine.weighs else "counts", counted.rows.tolist() if counted else []
+    trusts = {"trusts_winner": True, "trusts_odds": True, "held_out": True}
+    files = Scoring(bits_by=source, flags_by=source, counts=counts, worst=[3.0], **trusts).file()
+    files["config.toml"] = b'[inference]\nname = "shortest"\n'
+    files |= dict.fromkeys(["machine.json", "odds.json"][: 1 + machine.weighs], machine.files()["automaton.json"])
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+@pytest.mark.parametrize("kind", SYMBOLIC)
+def test_predict_score_and_export_import_no_numba(kind, tmp_path):
+    machine = EXAMPLES[kind]()
+    write_folder(tmp_path, machine)
+    (tmp_path / "strings.jsonl").write_text("".join(json.dumps({"string": each}) + "\n" for each in STRINGS * 20))
+    commands = [["predict", ".", "data=strings.jsonl"], ["predict", ".", " ".join(ODD)]]
+    commands += [["score", ".", "data=strings.jsonl"]] * (not machine.translates)
+    commands += [["export", ".", f"format={name}"] for name, format in FORMATS.items() if format.holds(machine)]
+    program = [sys.executable, "-c", COMMANDS, json.dumps(commands)]
+    done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True)
+    lines = done.stdout.splitlines()
+    assert lines[-1:] == ["loaded:"], done.stderr
+    if not machine.translates:
+        assert lines[: len(STRINGS) * 20] == [str(int(verdict)) for verdict in machine.classify(STRINGS * 20)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", SYMBOLIC)
+def test_a_machine_gives_the_same_bits_in_python_and_compiled(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    drawn = [[*rng.choice([*ODD, "other"], length, p=[0.49, 0.49, 0.02])] for length in rng.integers(0, 20, 200)]
+    sample, answers = evogi.Sample.of([*STRINGS, *drawn, *(each + each[::-1] for each in drawn)]), []
+    for allowance in (np.inf, 0):
+        monkeypatch.setattr(light, "WITH_NUMBA", allowance)
+        monkeypatch.setattr(light, "WITHOUT_NUMBA", allowance)
+        machine = EXAMPLES[kind]()
+        found = [machine.classify(sample), machine.contexts(sample), machine.weighs and machine.surprises(sample)]
+        answers.append([np.asarray(each).tolist() for each in found] + [machine.canonical(machine.alphabet).key()])
+    assert answers[0] == answers[1]
 
 
 def accepted_by(diagram, string):

@@ -2,6 +2,8 @@
 
 import json
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ import pytest
 import evogi
 from evogi.engine.config import resolve
 from evogi.kernels import Cell
-from evogi.registry import KINDS, Registry
+from evogi.registry import KINDS, WORDS, Registry, _entry_points, plural
 from evogi.store.model_file import read_network
 
 REGISTRY = Registry()
@@ -37,6 +39,25 @@ def first_that_resolves(**parts):
         except evogi.InputError as error:
             refusal = error
     raise refusal
+
+
+def test_built_in_plugins_only_offer_classes():
+    """The registry never asks them for a hook that watches a run."""
+    ours = [point.load() for point in _entry_points()[0]]
+    hooks = {name for module in ours for name, value in vars(module).items() if hasattr(value, "evogi_impl")}
+    assert hooks == {f"evogi_{plural(kind)}" for kind in WORDS}
+
+
+def test_plugins_are_imported_when_they_are_wanted_and_none_imports_numba_or_scipy():
+    program = """
+import sys, evogi.registry
+registry = evogi.registry.Registry()
+registry.get(evogi.Machine, "dfa"), registry.get(evogi.Model, "srn")
+print(any(name.startswith(("evogi_plugins", "evogi_tasks")) for name in sys.modules))
+print(all(map(registry.all, evogi.registry.WORDS)), *{"numba", "llvmlite", "scipy"} & set(sys.modules))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["False", "True"], "")
 
 
 @pytest.mark.parametrize("plugin", PLUGINS, ids=lambda plugin: f"{plugin.kind}={plugin.name}")
