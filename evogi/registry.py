@@ -156,7 +156,7 @@ class Registry:
                 if (point := self._unasked[kind].popleft()).value in self._broken:
                     continue
                 try:
-                    members = getattr(point.load(), f"evogi_{plural(kind)}", list)()
+                    members: list[Any] = getattr(point.load(), f"evogi_{plural(kind)}", list)()
                 except Exception as error:
                     self._broken.add(point.value)
                     self._drop(point.value, None, error)
