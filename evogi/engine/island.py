@@ -1,7 +1,7 @@
 """One independent search. Raising the stage, restarting and keeping the best network happen here, for all learners."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -176,7 +176,7 @@ class Island:
         stage = self.problem.stage_after(passed)
         lesson = self.working_set.lesson(state) if self.working_set else self.problem.lesson(stage)
         lesson = self.certifier.lesson(lesson, state) if self.certifier else lesson
-        return replace(lesson, threads=1) if self.learner.compiled else lesson
+        return lesson.on_one_thread if self.learner.compiled else lesson
 
     def _random_weights(self) -> np.ndarray:
         return self.problem.architecture.initial(

@@ -1,6 +1,6 @@
 """One stage of a problem, as a learner sees it: training data and a model, and nothing of the task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -47,6 +47,10 @@ class Lesson:
     @cached_property
     def compiled_loss(self) -> losses.Compiled:
         return losses.compiled(self._objective, self.architecture.model.squashing())
+
+    @cached_property
+    def on_one_thread(self) -> "Lesson":
+        return replace(self, threads=1)
 
     @cached_property
     def _objective(self) -> losses.Loss:

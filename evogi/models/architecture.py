@@ -48,6 +48,7 @@ class Architecture:
         self.ports = Ports(*presentation.ports(len(alphabet)), alphabet=alphabet)
         self.shapes = model.shapes(self.ports)
         self.size = sum(map(math.prod, self.shapes.values()))
+        self._layouts: dict[int, Layout] = {}
         if self.size > MAX_WEIGHTS:
             raise InputError(f"model={model.name} would have {self.size:,} weights; the limit is {MAX_WEIGHTS:,}.")
 
@@ -71,17 +72,18 @@ class Architecture:
         return tile(layout.work, exact=exact), layout.sizes
 
     def layout(self, longest: int) -> Layout:
-        ports, shapes = (
-            self.ports._replace(longest=longest),
-            tuple((name, tuple(shape)) for name, shape in self.shapes.items()),
-        )
-        return Layout(shapes, self.model.state_size(ports), self.model.scratch_size(ports), ports.inputs, ports.outputs)
+        if longest not in self._layouts:
+            ports, shapes = self.ports._replace(longest=longest), tuple((k, tuple(v)) for k, v in self.shapes.items())
+            sizes = self.model.state_size(ports), self.model.scratch_size(ports), ports.inputs, ports.outputs
+            self._layouts[longest] = Layout(shapes, *sizes)
+        return self._layouts[longest]
 
     def check(self, tape: Tape) -> Tape:
         """`tape`, once it is certain that no index in it leads a kernel outside its arrays."""
         inputs, outputs = self.ports.inputs, self.ports.outputs
         whole = tape.bounds[0] == 0 and tape.bounds[-1] == tape.steps == len(tape.targets)
-        ordered = len(tape.bounds) - 1 == tape.strings == len(tape.shares) and (np.diff(tape.bounds) >= 0).all()
+        starts, ends = tape.bounds[:-1], tape.bounds[1:]
+        ordered = len(starts) == tape.strings == len(tape.shares) and (ends >= starts).all()
         fitting = tape.symbols.max(initial=0) < inputs and tape.targets.max(initial=0) < max(outputs, 2)
         if not (whole and ordered and fitting):
             raise InputError(f"This tape does not fit a network of {inputs} inputs and {outputs} outputs.")

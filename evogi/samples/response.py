@@ -41,7 +41,7 @@ class Response:
     def predicted(self) -> np.ndarray:
         """For each string, whether every target had the strictly highest score. A tie or a NaN is wrong."""
         target = self.at_targets(self.scores)
-        beaten = np.count_nonzero(target[:, None] > self.scores, axis=1)
+        beaten = np.greater(target, self.scores.T, order="C").sum(axis=0)  # NumPy is slow to sum short rows.
         return self.tape.by_string(beaten != self.scores.shape[1] - 1) == 0
 
 

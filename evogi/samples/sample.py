@@ -145,16 +145,20 @@ def _classes(labels: np.ndarray) -> Outputs:
 
 def bounds_of(lengths: ArrayLike) -> np.ndarray:
     """Where strings of these lengths start and end when laid end to end."""
-    return np.concatenate([[0], np.cumsum(np.asarray(lengths, np.int64))])
+    lengths = np.asarray(lengths, np.int64).ravel()
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=bounds[1:])
+    return bounds
 
 
 def gather(bounds: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The flat positions of the strings `rows`, and their bounds once laid end to end."""
-    lengths = np.diff(bounds)[rows]
+    lengths = (bounds[1:] - bounds[:-1])[rows]
     packed = bounds_of(lengths)
-    return np.repeat(bounds[rows] - packed[:-1], lengths) + np.arange(packed[-1]), packed
+    return (bounds[rows] - packed[:-1]).repeat(lengths) + np.arange(packed[-1]), packed
 
 
 def count_by_string(flags: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """How many of the flat `flags` are set within each string."""
-    return np.diff(bounds_of(flags)[bounds])
+    totals = bounds_of(flags)[bounds]
+    return totals[1:] - totals[:-1]

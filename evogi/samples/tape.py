@@ -58,7 +58,7 @@ class Tape(NamedTuple):
 
     @property
     def longest(self) -> int:
-        return int(np.diff(self.bounds).max(initial=0))
+        return int((self.bounds[1:] - self.bounds[:-1]).max(initial=0))
 
     def take(self, rows: np.ndarray) -> "Tape":
         """The strings `rows` in that order, repeats allowed."""
