@@ -98,6 +98,10 @@ class Inference(Plugin):
         """The best DFA, or the best machine for outputs or classes. They come with the fewest bits first."""
         return candidates[0]
 
+    def narrowest(self, chosen: Candidate, rivals: Sequence[Candidate], sample: Sample) -> Candidate:
+        """The machine that is chosen by its bits, or else one of its rivals, whose kinds are `narrowed`."""
+        return chosen
+
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
         """The model, learner, extractor and budget that suit it, laid out as in a recipe. They outrank the task's."""

@@ -43,11 +43,13 @@ class Leaderboard:
 
     @cached_property
     def leader(self) -> Hypothesis:
-        """A machine of another kind must be shorter than every DFA."""
+        """A machine of another kind must be shorter than every DFA, or far tighter."""
         if self.sample.outputs and (able := [Candidate(*h) for h in self.hypotheses if h.machine.translates]):  # type: ignore[arg-type]
             return Hypothesis(*self.inference.choose(able, self.sample))
         shortest = self.hypotheses[0]
-        return self.overruled_by or (Hypothesis(*self.best_dfa) if isinstance(shortest.machine, Dfa) else shortest)
+        chosen = self.best_dfa if isinstance(shortest.machine, Dfa) else Candidate(*shortest)  # type: ignore[arg-type]
+        rivals = [Candidate(*h) for h in self.hypotheses if h.machine.narrowed]  # type: ignore[arg-type]
+        return self.overruled_by or Hypothesis(*self.inference.narrowest(chosen, rivals, self.sample))
 
     @property
     def confirmed(self) -> bool:

@@ -53,6 +53,8 @@ class Machine(ABC):
     """The names of any files that `files` adds to the usual three."""
     weighs: ClassVar[bool] = False
     """Whether it is made to give probabilities, rather than to tell which strings are possible."""
+    narrowed: ClassVar[bool] = False
+    """Whether its method spends bits to make it as tight as the labels allow, for which the judge makes allowance."""
     dot_reads_back: ClassVar[bool] = False
     """Whether its DOT defines it. Any other is marked as a picture, lest it pass for a DFA over its labels."""
     alphabet: tuple[str, ...]

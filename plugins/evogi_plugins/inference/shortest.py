@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.automata.surprise import surprise
 from evogi.inference import Candidate, Work
 from evogi.machines import Machine
 from evogi.options import Choice, Table
@@ -74,6 +75,20 @@ class Shortest(NamedSearches):
         if evidence.positives_only or (outputs and np.count_nonzero(outputs.values != NO_ANSWER) < _FEW_ANSWERS):
             return fitting[0]
         return next((candidate for candidate in close if candidate.smallest), shortest)
+
+    def narrowest(self, chosen: Candidate, rivals: Sequence[Candidate], sample: Sample) -> Candidate:
+        """One that is as often right, and under which the strings themselves are far less of a coincidence."""
+        if not rivals or chosen.dfa.regular() is None:
+            return chosen
+        strings = evidence_of(sample).strings
+
+        def bits(candidate: Candidate) -> float:
+            dfa = candidate.dfa.regular()
+            able = dfa is not None and candidate.errors <= chosen.errors
+            return candidate.bits - surprise(dfa, strings) if able else math.inf
+
+        best = min(rivals, key=bits)
+        return best if bits(best) + max(_TIGHTER_BITS, _TIGHTER_BY_STRING * len(strings) / 2) < bits(chosen) else chosen
 
     @classmethod
     def defaults(cls, choice: Choice) -> Table:
