@@ -9,8 +9,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.automata.firmness import firm
 from evogi.extractors import Extractor
-from evogi.inference import Inference, Work
+from evogi.inference import Candidate, Inference, Work
 from evogi.learners import Learner
 from evogi.learners.losses import Loss
 from evogi.machines import Machine
@@ -88,6 +89,8 @@ class Outlook:
     """What this method's searches kept, in the last round in which they kept anything."""
     resampled: bool = False
     """Whether the sample has changed since the memos were kept, as a black box's does. Bits in them are then stale."""
+    conclusive: bool = False
+    """Whether a machine gives every label on such evidence that only hopeful methods go on."""
     held_out: Sample | None = None
     """For a method that `weighs`: the strings that `sample` lacks. It may choose by them, but not learn them."""
     weighers: Sequence[Weigher] = ()
@@ -96,6 +99,13 @@ class Outlook:
     """For a method that `weighs`: the held-out bits of the best acceptor, with its choices counted."""
     settled: bool = False
     """For a method that `weighs`: whether both searches for acceptors have found the same, and it beats a guess."""
+
+    @property
+    def loosely_fitted(self) -> bool:
+        """Whether the best DFA gives every label, but has parts that few labels bear out."""
+        dfas = [Candidate(each.machine, *each[1:]) for each in self.best if isinstance(each.machine, Dfa)]
+        best = self.inference.choose(dfas, self.sample)
+        return self.sample.question == "labels" and not best.errors and not firm(best.dfa, self.sample)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +138,11 @@ class Method(ABC):
     """The option of the inference that turns it off."""
     costly: ClassVar[bool] = False
     """Whether it runs only without the held-out strings, rather than also with them."""
+    wave: ClassVar[int] = 0
+    """On labelled strings the first round runs in waves, from 0. Once the answer is plain, only hopeful methods follow.
+
+    So a method that takes long to compile or to run should have a later one.
+    """
     auxiliary: ClassVar[bool] = False
     """Whether it finds only what the inference's own `repair` gives, and so suits any inference."""
 

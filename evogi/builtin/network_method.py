@@ -54,6 +54,7 @@ class TrainAndExtract(Method):
     title = "a network, with repair"
     switch = "networks"
     costly: ClassVar[bool] = True
+    wave: ClassVar[int] = 2
     auxiliary: ClassVar[bool] = True
 
     def share(self, sample: Sample, round: int) -> float:

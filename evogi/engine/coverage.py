@@ -8,6 +8,8 @@ from evogi.samples.sample import Sample
 
 _GROWTH = ((4, 0.65), (5, 0.55))
 """New states were needed at so many different lengths, the last of them this share of the way to the long strings."""
+_ENOUGH_LONGER = 0.7
+"""If this share of the strings are longer than the last that needed a new state, short ones were merely scarce."""
 _MOST_SYMBOLS = 2_000_000
 """Of a larger sample, the arcs are not looked at: sorting them would take seconds, and few can be lone."""
 
@@ -20,6 +22,8 @@ def growing(machine: Machine, sample: Sample) -> bool:
     lengths, unused = accepted.lengths, np.iinfo(np.int64).max
     needed = np.full(int(states.max()) + 1, unused)
     np.minimum.at(needed, states, np.repeat(lengths, lengths))
+    if np.mean(lengths > needed[needed != unused].max()) >= _ENOUGH_LONGER:
+        return False
     spurts = np.unique(needed[needed != unused]) - lengths.min()
     # Where many rejected strings are longer than any accepted one, the sample shows that the language ends.
     span = max(np.quantile(lengths, 0.95), np.quantile(sample.lengths, 0.9)) - lengths.min()

@@ -72,6 +72,11 @@ class Job:
         return "/".join(map(str, self._name))
 
     @property
+    def owner(self) -> str:
+        """Whose memos and merit are its."""
+        return owner(self.split, self.method)
+
+    @property
     def _name(self) -> tuple[str | int, ...]:
         return self.split, self.method.name, *[self.number] * bool(self.number)
 
@@ -123,6 +128,10 @@ class Job:
     def _extended(self, machine: Machine, attempt: Attempt, full: Leaderboard, work: int) -> Machine:
         attempt.work.limit = attempt.work.spent + work
         return self.method.extend(machine, replace(attempt, sample=full.sample, best=full.hypotheses))
+
+
+def owner(split: str, method: Method) -> str:
+    return f"{split}/{method.name}"
 
 
 def check_loadable(outcome: Outcome, classes: Registry) -> Outcome:

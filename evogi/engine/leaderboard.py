@@ -18,6 +18,7 @@ _KEPT = 6
 """Of each kind."""
 _CONFIRMATIONS = 4
 _HASTE = 4
+_OVERWHELMING_BITS = 100.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,22 @@ class Leaderboard:
     @property
     def surplus(self) -> int:
         """Idle rounds beyond those that patience asks for, which are fewer for each sign that the leader is right."""
-        return self.idle - self.inference.patience // _HASTE ** (self.confirmed + (self.leader.errors == 0))
+        signs = (self.confirmed or self._overwhelming) + (self.leader.errors == 0)
+        return self.idle - self.inference.patience // _HASTE**signs
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether the labels leave only the hopeful methods anything to find."""
+        fits = self.sample.question == "labels" and not self.leader.errors
+        return fits and (bool(self.leader.smallest) or self._overwhelming) and self.surplus >= 0
+
+    @cached_property
+    def _overwhelming(self) -> bool:
+        """Whether a finite automaton gives every label in under half the bits of a guess."""
+        leader = self.leader
+        if leader.errors or self.sample.question != "labels" or leader.machine.regular() is None:
+            return False
+        return self.inference.saving(leader.machine, self.sample) >= max(leader.bits, _OVERWHELMING_BITS)
 
     def agrees_with(self, other: "Leaderboard") -> bool:
         return self.leader.machine.key() == other.leader.machine.key()

@@ -33,12 +33,14 @@ from evogi.engine.jobs import (
     Job,
     Outcome,
     check_loadable,
+    owner,
     packed,
     packed_weigher,
     unpacked,
     unpacked_weigher,
 )
 from evogi.engine.leaderboard import Leaderboard
+from evogi.engine.merit import Merits
 from evogi.engine.odds_findings import with_odds
 from evogi.engine.search import Conclusion, Search
 from evogi.engine.weighing import Weighing
@@ -46,7 +48,7 @@ from evogi.errors import InputError
 from evogi.inference import Inference
 from evogi.kernels.random import generator
 from evogi.machines import Machine
-from evogi.methods import Hypothesis, Method, NetworkParts, Outlook, Weigher
+from evogi.methods import Hypothesis, Method, NetworkParts, Outlook, Plan, Weigher
 from evogi.progress import Progress
 from evogi.registry import Registry
 from evogi.store.checkpoint import Snapshot
@@ -79,7 +81,8 @@ class Rounds(Search):
         self._known_companion: Companion | None = None
         self._split(with_longest=True)
         self._memos: dict[str, list[Any]] = {}
-        """By split and method."""
+        """By `Job.owner`."""
+        self._merits = Merits()
         self._agenda: _Agenda | None = None
         self._past = Outcome()
         self._done: dict[str, Outcome] = {}
@@ -118,7 +121,8 @@ class Rounds(Search):
     def _idle(self) -> bool:
         """Whether the search for acceptors has run out of patience."""
         full, training = self._boards[FULL].surplus, self._boards[self._smallest_split].surplus
-        return bool(self.history) and full >= 0 and (training >= 0 or full >= _GRACE)
+        patience_spent = full >= 0 and (training >= 0 or full >= _GRACE)
+        return bool(self.history) and (patience_spent or self._boards[FULL].conclusive)
 
     def progress(self, seconds: float) -> Progress:
         board, steps = self._answer(), self._total().work
@@ -142,8 +146,7 @@ class Rounds(Search):
         jobs, before = self._planned().jobs, self._board(FULL)
         self._flying = self._flying or {
             self._pool.submit(job.perform, self._boards, self._weighing, self._parts, self._dropped.is_set): job
-            for job in jobs
-            if job.key not in self._done
+            for job in self._due()
         }
         finished: set[Future[Outcome]] = set()
         while self._flying and not finished and not halt():
@@ -154,9 +157,24 @@ class Rounds(Search):
         done = self._done | outcomes
         self._done = {job.key: done[job.key] for job in jobs if job.key in done}
         improved = not self._board(FULL).agrees_with(before) or any(future.result().weighers for future in finished)
-        if not self._flying:
+        if not (self._flying or self._due()):
             self._close_round()
         return improved
+
+    def _due(self) -> list[Job]:
+        """The open round's jobs that are still to do and need wait for no other."""
+        jobs = self._planned().jobs
+        if self.history or self._sample.question != "labels":
+            return [job for job in jobs if job.key not in self._done]
+        full = self._boards[FULL]
+        for wave in sorted({job.method.wave for job in jobs}):
+            own = [job for job in jobs if job.method.wave == wave]
+            if full.conclusive:
+                own = [job for job in own if job.method.plan(self._outlook(full, FULL, job.method)).hopeful]
+            if due := [job for job in own if job.key not in self._done]:
+                return due
+            full = full.joined(found for job in own for found in self._done[job.key].found.get(FULL, ()))
+        return []
 
     def _planned(self) -> _Agenda:
         """In the first round costly methods come last, so that a short budget has an answer. Later they come first."""
@@ -171,15 +189,34 @@ class Rounds(Search):
         return self._agenda
 
     def _planned_acceptors(self) -> _Agenda:
-        agendas, round = [], len(self.history)
+        """Where the full sample is explained, a second search that has failed for want of strings is given no more."""
+        agendas, round, full = [], len(self.history), self._boards[FULL]
         for split, board in self._boards.items():
-            settled = split == TRAINING and board.confirmed and board.agrees_with(self._boards[FULL])
-            outlook = Outlook(sample=board.sample, best=board.hypotheses, round=round, inference=self._inference)
+            settled = split == TRAINING and board.confirmed and board.agrees_with(full)
             for method in (*released.own_searches(self._inference, board.sample, round), *self._methods):
                 if not method.weighs and (split == self._smallest_split if method.costly else not settled):
-                    agendas.append(self._asked(method, split, outlook, factor_for(method, board)))
-        hopeful = [agenda for agenda in agendas if agenda.hopeful]
-        return _joined(hopeful if hopeful and self._idle else agendas)
+                    outlook = deciding = self._outlook(board, split, method)
+                    if full.conclusive:
+                        deciding = self._outlook(full, split if method.costly else FULL, method)
+                    agendas.append(_asked(method, split, outlook, method.plan(deciding), factor_for(method, board)))
+        hopeful = _joined([agenda for agenda in agendas if agenda.hopeful])
+        if hopeful.hopeful and self._idle:
+            return hopeful
+        # A hopeful method has gone by its own gains.
+        others = iter(self._merits.shared_out(_joined([agenda for agenda in agendas if not agenda.hopeful]).jobs))
+        return _Agenda(
+            [job if each.hopeful else next(others) for each in agendas for job in each.jobs], hopeful.hopeful
+        )
+
+    def _outlook(self, board: Leaderboard, split: str, method: Method) -> Outlook:
+        return Outlook(
+            sample=board.sample,
+            best=board.hypotheses,
+            round=len(self.history),
+            inference=self._inference,
+            memos=self._memos.get(owner(split, method), ()),
+            conclusive=board.conclusive,
+        )
 
     def _planned_weighers(self) -> _Agenda:
         weighing, methods = self._weighing, [method for method in self._methods if method.weighs]
@@ -196,15 +233,8 @@ class Rounds(Search):
             acceptor_bits=float(companion.acceptor_bits.sum()),
             settled=companion.settled,
         )
-        return _joined([self._asked(method, WEIGHING, outlook, 1.0) for method in methods])
-
-    def _asked(self, method: Method, split: str, outlook: Outlook, factor: float) -> _Agenda:
-        outlook = replace(outlook, memos=self._memos.get(f"{split}/{method.name}", ()))
-        plan = method.plan(outlook)
-        shares = (share * factor for share in plan.shares if share > 0)
-        return _Agenda(
-            [Job(split, method, share, outlook, number) for number, share in enumerate(shares)], plan.hopeful
-        )
+        outlooks = {method: replace(outlook, memos=self._memos.get(owner(WEIGHING, method), ())) for method in methods}
+        return _joined([_asked(method, WEIGHING, own, method.plan(own), 1.0) for method, own in outlooks.items()])
 
     def _board(self, split: str) -> Leaderboard:
         """With what the open round has found so far."""
@@ -243,8 +273,10 @@ class Rounds(Search):
 
     def _close_round(self) -> None:
         kept: dict[str, list[Any]] = {}
-        for job in self._planned().jobs:
-            kept.setdefault(f"{job.split}/{job.method.name}", []).extend(self._done[job.key].memos)
+        jobs = [job for job in self._planned().jobs if job.key in self._done]
+        for job in jobs:
+            kept.setdefault(job.owner, []).extend(self._done[job.key].memos)
+        self._merits = self._merits.after_round(jobs, self._done, self._boards)
         self._memos, self._agenda = self._memos | {key: memos for key, memos in kept.items() if memos}, None
         self._boards = {split: board.after_round(self._found(split)) for split, board in self._boards.items()}
         self._weighing, self._past, self._done = self._weighing.joined(self._weighers()), self._total(), {}
@@ -257,7 +289,7 @@ class Rounds(Search):
         done = {key: outcome.to_json() for key, outcome in self._done.items()}
         facts = {"history": self.history, "leaderboards": boards, "past": self._past.to_json(), "done": done}
         facts["weighers"] = list(map(packed_weigher, self._weighing.weighers))
-        return Snapshot(facts | {"memos": self._memos, "longest": len(self._longest)}, {})
+        return Snapshot(facts | {"memos": self._memos, "merits": self._merits.of, "longest": len(self._longest)}, {})
 
     def restore(self, snapshot: Snapshot) -> None:
         if len(self._longest) and not snapshot.facts.get("longest"):  # Its second search has seen those strings.
@@ -276,6 +308,7 @@ class Rounds(Search):
             raise ValueError(error) from None
         self._boards, self._past, self._done, self.history = boards, past, done, list(facts["history"])
         self._weighing = replace(self._weighing, weighers=weighers)
+        self._merits = Merits({key: float(merit) for key, merit in facts.get("merits", {}).items()})
         self._memos, self._agenda = {key: list(memos) for key, memos in facts.get("memos", {}).items()}, None
 
     def files(self) -> Files:
@@ -323,6 +356,11 @@ def factor_for(method: Method, board: Leaderboard) -> float:
     kin = (hypothesis for hypothesis in board.hypotheses if hypothesis.machine.kind == leader.machine.kind)
     beaten = leader.machine is not board.best_dfa.dfa and 2 * leader.errors <= board.best_dfa.errors
     return _OUTRUN if beaten and not any(method.name in hypothesis.methods for hypothesis in kin) else 1.0
+
+
+def _asked(method: Method, split: str, outlook: Outlook, plan: Plan, factor: float) -> _Agenda:
+    shares = (share * factor for share in plan.shares if share > 0)
+    return _Agenda([Job(split, method, share, outlook, number) for number, share in enumerate(shares)], plan.hopeful)
 
 
 def _joined(agendas: list[_Agenda]) -> _Agenda:

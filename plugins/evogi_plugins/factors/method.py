@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise, product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,10 +27,22 @@ _RARE_BITS, _FEWEST_FOR_RARITY = 1.5, 5
 """Unless its strings were chosen for a rare verdict, over an alphabet in which a tighter DFA would cost too much.
 Strings that are drawn blindly give one bit each at most."""
 _NEARLY_BITS, _NARROWING_SHARE = 20.0, 0.3
-_SHARE, _TRIAL_ROUNDS = 2.0, 2
+_SHARE, _PROBE = 2.0, 0.25
+"""The second is for a first try on labels that another machine already gives."""
+_TRIAL_ROUNDS, _PATIENCE = 2, 2
+_NEAR, _CLEAR_GAIN = 0.5, 2.0
+"""A share of the bits that the shortest machine saves; and bits."""
 _WORK_BETWEEN_LOOKS = 200_000_000
 _COINCIDENT, _MOST_WITNESSES = 3, 50
 """So few strings may share more than a factor by chance. More than the second tell no more."""
+
+
+class _Memo(NamedTuple):
+    tries: int = 0
+    stale: int = 0
+    """Tries since the last gain."""
+    saving: float = 0.0
+    best: Any = None
 
 
 class FactorSearch(Method):
@@ -41,24 +53,30 @@ class FactorSearch(Method):
     questions = ("labels",)
 
     def plan(self, outlook: Outlook) -> Plan:
-        """It joins once the others have had a round, and leaves unless what it finds soon comes first."""
+        """It joins once the others have had a round, and stays while its rules gain and explain much of the labels."""
         shortest, sample = outlook.best[0], outlook.sample
-        tries = outlook.memos[0]["tries"] if outlook.memos else 0
+        memo = _Memo(*outlook.memos[0]) if outlook.memos else _Memo()
         fitting = 1 < len(sample.alphabet) <= _MOST_SYMBOLS and _usable(sample).sum() >= _FEWEST_STRINGS
-        if not (fitting and outlook.round and (tries < _TRIAL_ROUNDS or self.name in shortest.methods)):
+        if not (fitting and outlook.round):
             return Plan(())
-        if shortest.errors or shortest.bits > _SIMPLE_BITS:
-            return Plan((_SHARE,))
-        dfa = None if tries or len(sample.alphabet) < _FEWEST_FOR_RARITY else shortest.machine.regular()
-        rare = isinstance(dfa, Dfa) and surprise(dfa, sample) > _RARE_BITS * len(sample)
-        return Plan((_SHARE * rare,), hopeful=rare)
+        if not shortest.errors and shortest.bits <= _SIMPLE_BITS and not memo.tries:
+            dfa = None if len(sample.alphabet) < _FEWEST_FOR_RARITY else shortest.machine.regular()
+            rare = isinstance(dfa, Dfa) and surprise(dfa, sample) > _RARE_BITS * len(sample)
+            return Plan((_SHARE * rare,), hopeful=rare)
+        if not memo.tries:
+            return Plan((_PROBE if outlook.conclusive else _SHARE,), hopeful=outlook.conclusive)
+        if memo.saving < _NEAR * max(outlook.inference.saving(shortest.machine, sample), _SIMPLE_BITS):
+            return Plan((_SHARE,) * (memo.tries < _TRIAL_ROUNDS))
+        hopeful = memo.stale < (_PATIENCE if shortest.errors or shortest.bits > _SIMPLE_BITS else 0)
+        return Plan((_SHARE,) * (hopeful or self.name in shortest.methods), hopeful)
 
     def search(self, attempt: Attempt) -> Iterator[Finding]:
         """Its DFA alone is offered where that is nearly as short, since every program takes a DFA."""
-        memo: dict[str, Any] = attempt.memos[0] if attempt.memos else {"tries": 0}
-        start = Factors.from_json(memo["factors"]) if "factors" in memo else None
-        machine = find_factors(attempt.sample, attempt.work, attempt.seed, start)
-        attempt.kept.append({"tries": memo["tries"] + 1, "factors": machine.to_json()})
+        memo = _Memo(*attempt.memos[0]) if attempt.memos else _Memo()
+        machine = find_factors(attempt.sample, attempt.work, attempt.seed, memo.best and Factors.from_json(memo.best))
+        saving = attempt.inference.saving(machine, attempt.sample)
+        stale = 0 if saving > memo.saving + _CLEAR_GAIN else memo.stale + 1
+        attempt.kept.append(_Memo(memo.tries + 1, stale, saving, machine.to_json()))
         if dfa := machine.regular():
             yield Finding(dfa)
         if not dfa or dfa.bits() > machine.bits() + _NEARLY_BITS:

@@ -33,6 +33,7 @@ class Edsm(Method):
 
     name = "edsm"
     title = "evidence-driven state merging"
+    wave = 1
 
     def share(self, sample: Sample, round: int) -> float:
         return 0.0 if evidence_of(sample).positives_only else 2.0 if round in _PUBLISHED_IN else 0.5

@@ -7,7 +7,7 @@ import numpy as np
 from evogi.engine.coverage import growing
 from evogi.kernels.random import generator
 from evogi.machines import Machine
-from evogi.methods import Attempt, Finding, Method, Outlook, Plan
+from evogi.methods import Attempt, Finding, Hypothesis, Method, Outlook, Plan
 from evogi.samples.sample import POSITIVE, Sample
 from evogi_plugins.inference.evidence import evidence_of
 from evogi_plugins.memory.corpus import LONGEST, Corpus
@@ -25,6 +25,8 @@ _FEWEST_BITS = 35.0
 _PATIENCE, _PATIENCE_WITH_EXCEPTIONS = 2, 5
 """Rounds without a clear gain."""
 _CLEAR_GAIN = 0.01
+_RIVAL_ERRORS = 0.25
+"""Against a DFA that explains the sample it gets one try, and more only if it errs on a smaller share of the strings."""
 _BREEDING, _BREEDING_WITH_EXCEPTIONS = 0.8, 0.6
 """Shares of a search's work. The rest goes to finishing, and to mending exceptions."""
 _NEAR_FACTOR, _NEAR_BITS = 1.3, 600
@@ -46,6 +48,9 @@ class EvolveMemory(Method):
         labelled, stale = sample.question == "labels", round - Memo.pooled(outlook.memos, len(sample.alphabet)).gained
         if not round:
             return Plan(() if labelled else (1.0, 1.0))
+        if outlook.conclusive and not any(self._rivals(each, sample) for each in outlook.best):
+            shares = (1.0, 1.0) if growing(leader.machine, sample) else (0.5,) * (leader.bits > _FEWEST_BITS)
+            return Plan(shares, hopeful=bool(shares)) if round == 1 else Plan(())
         if isinstance(leader.machine, MemoryMachine) or growing(leader.machine, sample):
             if labelled and leader.errors:
                 return Plan((1.0,) * 8, hopeful=stale <= _PATIENCE_WITH_EXCEPTIONS)
@@ -55,6 +60,9 @@ class EvolveMemory(Method):
             return Plan((1.0, 1.0), hopeful=round <= _TRIAL_ROUNDS)
         tries = round == 1 and leader.bits > _FEWEST_BITS
         return Plan((0.5,) * tries, hopeful=tries) if labelled else Plan((0.5,))
+
+    def _rivals(self, hypothesis: Hypothesis, sample: Sample) -> bool:
+        return self.name in hypothesis.methods and hypothesis.errors < _RIVAL_ERRORS * len(sample)
 
     def search(self, attempt: Attempt) -> list[Finding]:
         memo, rng = Memo.pooled(attempt.memos, len(attempt.sample.alphabet)), generator(attempt.seed)
