@@ -72,6 +72,11 @@ class Inference(Plugin):
         "label, and by 4 if several searches have found it.",
     )
     networks: bool = Field(True, description="Train networks, and take candidates from them.")
+    shortcut: bool = Field(
+        True,
+        description="Leave out the dearer methods once a cheap one has explained every label. It is off by default if "
+        "an option for the networks is given.",
+    )
     memory: bool = Field(True, description="Evolve machines with counters, stacks and queues.")
 
     @abstractmethod

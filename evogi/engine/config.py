@@ -49,7 +49,9 @@ def resolve(table: Table, registry: Registry, alphabet_of: AlphabetOf = task_alp
     alphabet = alphabet_of(task, seed)
     defaults = _Defaults(registry, task, Choice(task.shown, len(alphabet)), tuple(stated))
 
-    if inference := build(Inference, given["inference"], registry) if "inference" in given else None:
+    # Whoever says which network is to be trained expects that one is.
+    asked = {"shortcut": given.keys().isdisjoint(("model", "learner", "extractor", "loss", "init"))}
+    if inference := build(Inference, asked | given["inference"], registry) if "inference" in given else None:
         check_inferable(inference, task, defaults.choice)
         defaults = defaults.below(Source(f"inference={inference.name}", nest(inference.defaults(defaults.choice))))
     trains = not inference or inference.networks

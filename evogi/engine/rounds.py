@@ -164,7 +164,7 @@ class Rounds(Search):
     def _due(self) -> list[Job]:
         """The open round's jobs that are still to do and need wait for no other."""
         jobs = self._planned().jobs
-        if self.history or self._sample.question != "labels":
+        if self.history or self._sample.question != "labels" or not self._inference.shortcut:
             return [job for job in jobs if job.key not in self._done]
         full = self._boards[FULL]
         for wave in sorted({job.method.wave for job in jobs}):

@@ -67,10 +67,26 @@ def test_a_noisy_file_gives_the_automaton_and_the_flipped_lines_in_an_ordinary_r
 def test_a_clean_sample_ends_the_search_at_once(labelled_by):
     sample = labelled_by(FOUR_RUNS, 400)
     inferred = evogi.infer(texts(sample), sample.labels == 1, threads=1)
-    assert (inferred.stop, inferred.restarts, inferred.mislabelled) == ("solved", 1, [])
+    assert (inferred.stop, inferred.restarts, inferred.mislabelled) == ("solved", 0, [])
     assert inferred.automaton == FOUR_RUNS and inferred.accepts("0101") and not inferred.accepts("1010")
-    assert inferred.metrics["smallest_languages"] == 1 and "network" in inferred.metrics["found_by"]
+    assert inferred.metrics["smallest_languages"] == 1 and inferred.metrics["found_by"] == "exact"
     assert inferred.metrics["held_out_accuracy"] == 1 and inferred.metrics["held_out_same_automaton"]
+
+
+@pytest.mark.parametrize("options", [{"inference": {"shortcut": False}}, {"model": {"hidden": 6}}])
+def test_a_network_that_is_asked_for_is_trained_on_a_clean_sample_too(labelled_by, options):
+    sample = labelled_by(FOUR_RUNS, 400)
+    inferred = evogi.infer(texts(sample), sample.labels == 1, threads=1, **options)
+    assert inferred.restarts == 1 and (inferred.folder / "model.json").exists() and inferred.automaton == FOUR_RUNS
+
+
+@pytest.mark.parametrize("flipped", [0, 120, 240])
+def test_a_smallest_dfa_that_has_a_mistake_built_in_is_not_the_answer(labelled_by, flipped):
+    sample = distinct(labelled_by(FOUR_RUNS, 600))
+    row = int(np.flatnonzero(sample.lengths > 5)[flipped])
+    labels = sample.labels ^ (np.arange(len(sample)) == row)
+    inferred = evogi.infer(texts(sample), labels, inference={"patience": 2, "memory": False}, **ONE_ROUND)
+    assert inferred.automaton == FOUR_RUNS and inferred.metrics["exceptions"] == 1
 
 
 def test_random_labels_are_no_better_than_chance(labelled_by):
@@ -86,7 +102,8 @@ def test_random_labels_are_no_better_than_chance(labelled_by):
 def test_held_out_labels_reach_no_part_of_the_trial(labelled_by):
     sample = distinct(labelled_by(FOUR_RUNS, 400))
     held = hold_out(sample, 0.2, evogi.generator(0, "held-out strings"))
-    true, false = (evogi.infer(texts(sample), labels, **ONE_ROUND) for labels in (sample.labels, sample.labels ^ held))
+    options = ONE_ROUND | {"inference": {"shortcut": False}}
+    true, false = (evogi.infer(texts(sample), labels, **options) for labels in (sample.labels, sample.labels ^ held))
     assert true.metrics["held_out_accuracy"] + false.metrics["held_out_accuracy"] == pytest.approx(1)
     assert (true.folder / "model.json").read_text() == (false.folder / "model.json").read_text()
 

@@ -26,7 +26,7 @@ _PATIENCE, _PATIENCE_WITH_EXCEPTIONS = 2, 5
 """Rounds without a clear gain."""
 _CLEAR_GAIN = 0.01
 _RIVAL_ERRORS = 0.25
-"""Against a DFA that explains the sample it gets one try, and more only if it errs on a smaller share of the strings."""
+"""Against a DFA that explains the sample it gets one try, and more only if it errs on under this share."""
 _BREEDING, _BREEDING_WITH_EXCEPTIONS = 0.8, 0.6
 """Shares of a search's work. The rest goes to finishing, and to mending exceptions."""
 _NEAR_FACTOR, _NEAR_BITS = 1.3, 600
