@@ -1,15 +1,17 @@
-"""Languages that require or forbid factors and subsequences, on a tier or not (Heinz, 2018), and their method."""
+"""Rules about factors and subsequences, and the search that finds them."""
 
 from evogi.hookspecs import hookimpl
-from evogi_plugins.factors.machine import Factors
-from evogi_plugins.factors.method import FactorSearch
 
 
 @hookimpl
 def evogi_machines() -> list[type]:
+    from evogi_plugins.factors.machine import Factors
+
     return [Factors]
 
 
 @hookimpl
 def evogi_methods() -> list[type]:
+    from evogi_plugins.factors.method import FactorSearch
+
     return [FactorSearch]
