@@ -25,6 +25,8 @@ _LONGEST = 200
 _DRAWN, _ADDED, _PASSES = 150, 40, 4
 """Strings of a larger sample to begin with, and how many that the pattern misses are added, up to so many times."""
 _ROUNDS, _MOST_REJECTED = 3, 5000
+_FEWEST_BITS = 40.0
+"""A DFA that gives every label in so few is shorter than a pattern that says anything."""
 
 
 class Patterns(Method):
@@ -32,12 +34,14 @@ class Patterns(Method):
 
     name = "patterns"
     title = "cutting the strings into fields"
+    wave = 2
 
     def plan(self, outlook: Outlook) -> Plan:
         """It would find the same again, unless its work ran out. More is worth it only if a pattern leads."""
         again = "cut short" in outlook.memos and isinstance(outlook.best[0].machine, Pattern)
         wanted = outlook.round == 0 or (again and outlook.round < _ROUNDS)
-        return Plan((float(wanted and suits(outlook.sample)),))
+        wanted = wanted and suits(outlook.sample)
+        return Plan((float(wanted),), hopeful=wanted and outlook.conclusive and outlook.best[0].bits > _FEWEST_BITS)
 
     def search(self, attempt: Attempt) -> Iterator[Finding]:
         """Only one is offered: by labels alone, the judge would take a shorter pattern that lets more through."""
