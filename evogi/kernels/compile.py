@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from evogi.errors import EvogiError
 from evogi.kernels.deferred import on_compiler_lock, overload
+from evogi.kernels.failures import explained
 from evogi.kernels.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,7 +41,7 @@ def kernel(function: Function) -> Function:
 
             if not isinstance(error, errors.NumbaError | errors.UnsupportedBytecodeError):
                 raise
-            raise EvogiError(f"The kernel {function.__name__} cannot be compiled. Numba says:\n{error}") from error
+            raise EvogiError(f"The kernel {function.__name__} cannot be compiled: {explained(str(error))}") from error
 
     return cast(Function, call)
 
