@@ -200,8 +200,9 @@ class Islands(Search):
         fields = {"metrics": plain(metrics), "description": network.model.describe(network)}
         if stop != "interrupted" and self.leader.best_passes():
             fields |= {"solved": True, "stage": self.problem.stages[-1]}
-        tried = test or task.training(self.problem.stages[-1], seed)
-        fields |= {"tested_length": int(tried.lengths.max(initial=0)), "proved": _proved(proof, metrics)}
+        passed = fields.get("stage", self.leader.tally.best_passed)
+        tried = test or (task.training(passed, seed) if passed else None)
+        fields |= {"tested_length": int(tried.lengths.max()) if tried else None, "proved": _proved(proof, metrics)}
         fields["unproved"] = bool(self._certifier) and not fields["proved"]
         labelled = network.presentation.classifies or network.presentation.translates
         return Conclusion(files, fields | baseline_fields(test if labelled else None))

@@ -30,6 +30,7 @@ def test_an_unsolved_run_keeps_its_deepest_network_and_its_budget(tmp_path):
     assert 5e7 <= result.steps < 5.3e7
     rows = [json.loads(line) for line in (tmp_path / "metrics.jsonl").read_text().splitlines()]
     assert srn_depth(saved_weights(result)) == result.stage == max(row["stage"] for row in rows) >= 4
+    assert result.evidence == f"tested to length {3 * result.stage}"
 
 
 def test_shuffled_orders_can_be_demanded(tmp_path):
@@ -116,6 +117,7 @@ def test_only_the_float64_pass_raises_the_stage(tmp_path):
     assert boasted(sound, tmp_path / "sound").solved
     result = boasted(flawed, tmp_path / "flawed")
     assert (result.solved, result.stage, result.stop) == (False, 0, "steps")
+    assert result.evidence is None
 
 
 @pytest.mark.parametrize("weight", [0.0, np.nan])
