@@ -33,6 +33,8 @@ def evaluate(folder: Folder, words: Words = None, plugins: Plugins = None) -> No
 
     if (folder / SWEEP).is_file():
         raise InputError(f"{folder} is a sweep. Name one of its runs, or give lengths=, as in lengths=1..100.")
+    if strays := sorted(options.keys() & {"length", "out", "strings"}):
+        raise InputError(f"For {strays[0]}=, or any accuracy by length, give lengths=, as in lengths=1..100.")
 
     from evogi import opening
     from evogi.cli.query import Evaluation

@@ -119,6 +119,14 @@ def test_a_run_has_a_row_for_each_length(cli):
     assert accuracy_by_length("run", range(11), strings=6).csv() == out
 
 
+def test_it_warns_when_the_curve_is_an_extracted_machines_and_not_the_networks(cli):
+    folder = planted("run", right_up_to(8))
+    problem = evogi.problem(task=TASK, model="srn")
+    problem.network(np.zeros(problem.size)).save(folder)
+    assert "use=network" in cli("eval", "run", "lengths=3").err
+    assert [cli("eval", "run", "lengths=3", f"use={use}")[::2] for use in ("network", "automaton")] == [(0, "")] * 2
+
+
 def test_a_row_does_not_depend_on_the_other_lengths(tmp_path):
     run = planted(tmp_path / "run", Dfa.from_regex("[ab]*a"))
     rows = accuracy_by_length(run, "1..40").rows()
@@ -166,6 +174,8 @@ def test_without_a_language_it_takes_a_target(cli):
         ("lengths=5 string=3", "Did you mean 'strings'"),
         ("lengths=5 data=x.csv", "cannot go with data="),
         ("lengths=5 out=figure", "must end in .pdf"),
+        ("out=figure.pdf", "give lengths="),
+        ("length=1..5", "give lengths="),
     ],
 )
 def test_bad_options_are_named(cli, words, message):
@@ -175,7 +185,7 @@ def test_bad_options_are_named(cli, words, message):
 
 
 def test_lengths_are_read_in_every_form():
-    for given in ("30, 10..20:10", [20, 10, 30, 10], np.arange(10, 31, 10), range(10, 31, 10)):
+    for given in ("30, 10..20:10", "1e1..3E1:1e1", [20, 10, 30, 10], np.arange(10, 31, 10), range(10, 31, 10)):
         assert LengthOptions.parse({"lengths": given}).lengths == (10, 20, 30)
     with pytest.raises(evogi.InputError, match="whole numbers"):
         LengthOptions.parse({"lengths": [1.5]})

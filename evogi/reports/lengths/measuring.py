@@ -22,6 +22,10 @@ from evogi.sweeps.grid import label
 from evogi.sweeps.saved import Sweep
 from evogi.wording import counted
 
+_EXTRACTED = (
+    "The accuracy by length is that of what was extracted from the network. For the network's, add use=network."
+)
+
 logger = logging.getLogger(__name__)
 
 
@@ -76,6 +80,8 @@ def measured(folder: Path, options: LengthOptions, registry: Registry, watch: Wa
     check_work(1, options)
     subject = Subject(Run(folder, registry), options)
     trials = examine([subject], examiner_for(subject, options, registry), options.lengths, watch)
+    if subject.stands_in:
+        logger.warning(_EXTRACTED)
     return LengthAccuracy([Setting({}, np.array(options.lengths), trials)], False)
 
 
@@ -95,7 +101,7 @@ def of_sweep(
         peers[label([table.get("task"), table.get("seed"), table.get("init")])].append(index)
     trials: dict[int, Trial] = {}
     faults: list[InputError] = []
-    groups = list(peers.values())
+    groups, extracted = list(peers.values()), False
     for number in watch(range(len(groups))):
         subjects = {}
         for index in groups[number]:
@@ -104,12 +110,15 @@ def of_sweep(
                 examiner, subjects[index] = examiner_for(subject, options, registry), subject
             except InputError as error:
                 faults.append(error)
+        extracted |= any(subject.stands_in for subject in subjects.values())
         if subjects:
             trials |= zip(subjects, examine([*subjects.values()], examiner, options.lengths, iter), strict=True)
     if not trials:
         raise faults[0] if faults else InputError(f"No run of {sweep.folder} has ended. Go on with `evogi resume`.")
     if faults:
         logger.warning("lengths= leaves out %s. The first: %s", counted(len(faults), "run"), faults[0])
+    if extracted:
+        logger.warning(_EXTRACTED)
     settings = [
         Setting(
             {key: label(value) for key, value in sweep.grid.setting(first).items()},

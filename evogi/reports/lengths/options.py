@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from itertools import islice
 from typing import Any, Literal, Self
 
@@ -14,7 +15,8 @@ MAX_LENGTH, MAX_LENGTHS = 1_000_000, 100_000
 MAX_SYMBOLS_AT_ONCE = 20_000_000
 """In the members of one length."""
 
-_SPAN = re.compile(r"(\d{1,18})(?:\.\.(\d{1,18})(?::(\d{1,18}))?)?", re.ASCII)
+_WHOLE = r"(\d{1,18}(?:[eE]\d)?)"
+_SPAN = re.compile(rf"{_WHOLE}(?:\.\.{_WHOLE}(?::{_WHOLE})?)?", re.ASCII)
 _HOW = "it should be whole numbers, as in 1..1000, 10..1000:10 for every tenth, or 10,100,1000"
 
 
@@ -50,7 +52,7 @@ class LengthOptions(Options):
 def _span(text: str) -> range:
     if not (match := _SPAN.fullmatch(text.strip())):
         raise ValueError(_HOW)
-    first, last, step = int(match[1]), int(match[2] or match[1]), int(match[3] or 1)
+    first, last, step = (int(Decimal(part)) for part in (match[1], match[2] or match[1], match[3] or 1))
     if first > last or not step:
         raise ValueError("a range must rise")
     return range(first, last + 1, step)

@@ -48,6 +48,8 @@ class Subject:
         self.run, self._machine = run, run.judge(options.use)
         if self._machine.translates:
             raise NoLanguage("lengths= needs a machine that accepts or rejects, and this gives outputs or classes.")
+        self.stands_in = options.use == "auto" and run.trains_only and not isinstance(self._machine, Network)
+        """Whether it was extracted from a network, whose curve may be the one that was meant."""
         self._training, self.trained = None, None
         with suppress(InputError):  # With target=, there need be no task, nor any data file.
             self._training = strings.seen(run)
