@@ -1,6 +1,7 @@
 """Classes that are passed as they are, with no plugin file: their names, and what a notebook may do to them."""
 
 import dataclasses
+import functools
 import re
 import sys
 from collections.abc import Callable, Container, Iterable
@@ -57,7 +58,7 @@ def as_it_stands(member: type) -> type:
         return member
 
     def frozen(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda self: _frozen(method(self))
+        return functools.wraps(method)(lambda self: _frozen(method(self)))
 
     own = {"__module__": member.__module__, "__doc__": member.__doc__, "name": vars(member)["name"]}
     fixed: Any = type(member.__name__, (member,), own | {name: frozen(getattr(member, name)) for name in methods})

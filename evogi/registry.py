@@ -85,6 +85,8 @@ class Registry:
         """The class of this name. A class that is given in place of a name is taken in."""
         if isinstance(name, type):
             return self._adopt(kind, name)
+        if inspect.isroutine(name):
+            raise InputError(f"A function is no {WORDS[kind]}. Pass a subclass of evogi.{kind.__name__}, or a name.")
         known: dict[str, type[Kind]] = self._ask_ours(kind, until=str(name).lower())
         if str(name).lower() in known:
             return known[str(name).lower()]

@@ -7,7 +7,7 @@ from evogi.errors import InputError
 from evogi.extractors import Extractor
 from evogi.inference import Inference
 from evogi.learners import Learner
-from evogi.learners.losses import Loss
+from evogi.learners.losses import USUAL_LOSSES, Loss, compiled
 from evogi.models import Model
 from evogi.models.architecture import Architecture
 from evogi.options import Choice, Plugin, Table
@@ -55,7 +55,9 @@ def check_partner(kind: type[Partner], part: Partner, architecture: Architecture
 
 
 def check_loss(loss: Loss, learner: Learner) -> None:
-    """Refuse what the learner would ignore."""
+    """Refuse a loss that gives no cost, and what the learner would ignore."""
+    if type(loss) not in USUAL_LOSSES.values():
+        compiled(loss, "linear")
     parts = f"learner={learner.name} cannot be used with loss={loss.name}"
     if not (learner.takes_any_loss or loss.by_hand("linear")):
         raise InputError(f"{parts}: the error that it follows is built into it. Choose another learner.")

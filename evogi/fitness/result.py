@@ -77,7 +77,7 @@ class Evolved(Ended):
         return _ENDINGS["solved"] if self.solved else _ENDINGS.get(self.stop) or super().outcome
 
     def __str__(self) -> str:
-        cost = f"{self.steps:,} evaluations, {counted(self.restarts, 'restart')} and {self.seconds:.1f} s"
+        cost = f"{counted(self.steps, 'evaluation')}, {counted(self.restarts, 'restart')} and {self.seconds:.1f} s"
         if math.isinf(self.loss):
             return f"{self.outcome}: no finite loss after {cost}"
         lines = [f"{self.outcome}: loss {self.loss:.6g} after {cost}"]

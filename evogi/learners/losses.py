@@ -1,12 +1,14 @@
 """The loss protocol: what a scored step costs, and what the weights do."""
 
 import functools
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
+from evogi.errors import InputError
 from evogi.kernels import Number, View, inline, log, losses
 from evogi.kernels.losses import Grade, LossName, Penalty, Squashing
 from evogi.options import Plugin
@@ -81,13 +83,25 @@ def compiled(loss: Loss, squashing: Squashing) -> Compiled:
 @functools.cache
 def _compiled(kind: type[Loss], options: str, squashing: Squashing) -> Compiled:
     loss = kind.model_validate_json(options)
-    cost = inline(loss.cost())
+    cost = inline(_cost_of(loss))
     step, grade = loss.by_hand(squashing) or (losses.of_cost(cost), None)
     own = loss.penalty()
     parts = [own and inline(own), _norms(loss.l1, loss.l2), _description_length(loss.mdl, loss.precision)]
     if penalties := list(filter(None, parts)):
         step = losses.Loss(step.cost, step.lead, functools.reduce(_both, penalties))
     return Compiled(step, grade, cost)
+
+
+def _cost_of(loss: Loss) -> Cost:
+    try:
+        inspect.signature(loss.cost).bind()
+    except TypeError:
+        cost = None
+    else:
+        cost = loss.cost()
+    if not callable(cost):
+        raise InputError(f"loss={loss.name}: its `cost(self)` should return a function of (scores, target).")
+    return cost
 
 
 def _norms(l1: float, l2: float) -> Penalty | None:
@@ -133,7 +147,7 @@ class _Usual(Loss):
         return inline(lambda scores, target: cost(scores, target, 0.0, 1.0))
 
     def by_hand(self, squashing: Squashing) -> tuple[losses.Loss, Grade] | None:
-        if type(self).cost is not _Usual.cost:
+        if inspect.unwrap(type(self).cost) is not _Usual.cost:
             return None
         return losses.step_loss(self.formula, squashing), losses.step_grade(self.formula, squashing)
 

@@ -161,7 +161,7 @@ class _Traced:
         return self.record.add("not_", [self])
 
     def _refuse(self) -> Any:
-        raise Untraceable("The model's equations branch on a value, or make an integer of one.")
+        raise Untraceable("The equations branch on a value, or make an integer of one.")
 
     __bool__ = __int__ = __index__ = __float__ = _refuse
 

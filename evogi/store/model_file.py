@@ -22,7 +22,11 @@ def read_network(path: Path, classes: Classes, usual: Presentation | None = None
     content = read_json(path, MODEL_FORMAT)
     if content.get("presentation") is None and usual is not None:
         content["presentation"] = usual.to_json()
+    hint = ""
     try:
-        return Network.from_json(content, classes.get(Model, content.get("model")))
+        model = classes.get(Model, content.get("model"))
+        if vars(model).get("gives_way"):
+            hint = f" If it was trained with a plugin's model={model.name}, give that with --plugin FILE."
+        return Network.from_json(content, model)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}{hint}") from None

@@ -248,9 +248,13 @@ def test_the_released_example_trains_by_gradient(tmp_path):
     assert (result.stop, result.metrics["test_accuracy"]) == ("solved", 1.0)
 
 
-def test_a_plugins_own_gru_keeps_its_name(caplog):
+def test_a_plugins_own_gru_keeps_its_name(caplog, tmp_path):
     class Mine(Srn):
         name = "gru"
 
     assert Registry(with_model(Mine)).get(evogi.Model, "gru") is Mine
     assert "gru" not in caplog.text
+    problem = evogi.problem(task=TOMITA, model="gru", plugins=with_model(Mine))
+    problem.network(np.zeros(problem.size)).save(tmp_path)
+    with pytest.raises(evogi.InputError, match="plugin's model=gru, give that with --plugin"):
+        evogi.load(tmp_path / "model.json").network.describe()

@@ -9,8 +9,9 @@ import pytest
 import evogi
 from evogi.engine.config import resolve
 from evogi.kernels import select
-from evogi.learners.losses import CrossEntropy
+from evogi.learners.losses import CrossEntropy, Squared
 from evogi.registry import Registry
+from evogi.store.folder import config_bytes
 from reference import finite_differences, relative_error
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "evogi-example" / "evogi_example.py"
@@ -63,7 +64,7 @@ def test_a_loss_without_options_is_saved_as_its_name():
     assert resolve({"task": TOMITA, "loss": "Margin"}, registry).table()["loss"] == "margin"
     for loss in ({"l1": 0.5}, "focal"):
         table = resolve({"task": TOMITA, "loss": loss}, registry).table()
-        assert resolve(tomllib.loads(evogi.store.folder.config_bytes(table).decode()), registry).table() == table
+        assert resolve(tomllib.loads(config_bytes(table).decode()), registry).table() == table
     assert table["loss"] == {"name": "focal", "focus": 1.0}
 
 
@@ -105,3 +106,27 @@ def test_a_cost_that_cannot_be_derived_is_refused_before_training(tmp_path):
 
 def test_losses_are_listed(cli):
     assert all(name in cli("list", word).out for name in ("margin", "squared") for word in ("losses", "loss"))
+
+
+def forgets_to_return(self):
+    pass
+
+
+@pytest.mark.parametrize("cost", [forgets_to_return, lambda self, scores, target: -scores[target]])
+def test_a_cost_that_gives_no_function_is_refused_before_training(cost, tmp_path):
+    mine = type("Mine", (evogi.Loss,), {"cost": cost, "__module__": "__main__"})
+    with pytest.raises(evogi.InputError, match=r"should return a function of \(scores, target\)"):
+        evogi.run(task=STREAM, loss=mine, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_bare_function_is_told_to_become_a_class():
+    with pytest.raises(evogi.InputError, match=r"subclass of evogi\.Loss"):
+        evogi.problem(task=STREAM, loss=lambda scores, target: -scores[target])
+
+
+def test_a_notebooks_subclass_of_a_usual_loss_is_still_that_loss():
+    twin = type("Twin", (Squared,), {"__module__": "__main__"})
+    ours, theirs = (resolve({"task": STREAM, "loss": loss}, Registry()).loss for loss in (Squared, twin))
+    assert theirs.by_hand("sigmoid") == ours.by_hand("sigmoid")
+    assert theirs.link("sigmoid") == "sigmoid"
