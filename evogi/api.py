@@ -131,7 +131,12 @@ def _infer_by_queries(function: Function, options: Table, registry: Registry) ->
 
 
 def resume(
-    folder: str | Path, /, *, plugins: Iterable[object] = (), function: Function | None = None, **changes: Any
+    folder: str | os.PathLike[str],
+    /,
+    *,
+    plugins: Iterable[object] = (),
+    function: Function | None = None,
+    **changes: Any,
 ) -> Result:
     """Go on from the last checkpoint, with a new `budget` (totals for the run), `task` depth or `threads`.
 

@@ -1,5 +1,6 @@
 """The part of the Python interface that uses a run. It is quick to import, since it leaves the searches out."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from evogi.scoring.scorer import Scores
 
 
-def load(path: str | Path, /, *, plugins: Iterable[object] = ()) -> Run:
+def load(path: str | os.PathLike[str], /, *, plugins: Iterable[object] = ()) -> Run:
     """Open a run folder, or the file of a machine: a model.json, an automaton.json, or a DFA in DOT or OpenFst text."""
     return open_run(Path(path), Registry(plugins))
 

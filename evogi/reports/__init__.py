@@ -1,6 +1,7 @@
 """Reports: one self-contained HTML page for a run or a sweep, with each figure also as a file."""
 
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 def report(
-    folder: str | Path,
+    folder: str | os.PathLike[str],
     /,
     *,
     out: str | Path | None = None,

@@ -56,6 +56,10 @@ class Result(Options):
     unproved: bool = Field(False, description="Whether proof=true was given, and no proof was found.")
     refuted_length: int | None = Field(None, ge=0, description="That of a counterexample which `verify` has found.")
 
+    def __fspath__(self) -> str:
+        """So that whatever takes a run's folder takes its result."""
+        return str(self.folder)
+
     @property
     def evidence(self) -> str | None:
         """What is known of the strings that it was not trained on, in a few words."""

@@ -1,6 +1,7 @@
 """Starting a sweep, and going on with one."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -126,7 +127,12 @@ def sweep(
 
 
 def resume_sweep(
-    folder: str | Path, /, *, plugins: PluginFiles = (), progress: ProgressCallback | None = None, **changes: Any
+    folder: str | os.PathLike[str],
+    /,
+    *,
+    plugins: PluginFiles = (),
+    progress: ProgressCallback | None = None,
+    **changes: Any,
 ) -> Sweep:
     """Finish a sweep's unfinished and failed runs. It takes `workers`, `cluster` and a new `budget` for every run."""
     opened, (files, registry), changes = Sweep.open(Path(folder)), opened_plugins(plugins), nest(changes)

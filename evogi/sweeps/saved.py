@@ -53,6 +53,10 @@ class Sweep:
     results_file: Path | None = field(default=None, compare=False)
     """Where the call that returned this sweep left an up-to-date table of its runs, if it could."""
 
+    def __fspath__(self) -> str:
+        """So that whatever takes a sweep's folder takes the sweep."""
+        return str(self.folder)
+
     @classmethod
     def open(cls, folder: Path) -> Self:
         if not (folder / SWEEP).is_file():

@@ -35,3 +35,15 @@ def test_results_show_their_pictures_and_users_text_stays_text():
             text in base64.b64decode(re.search('base64,(.*?)"', html)[1]).decode()
             or text in picture_in(html).itertext()
         )
+
+
+@pytest.mark.slow
+def test_a_result_or_a_sweep_stands_for_its_folder():
+    options = {"task": {"name": "anbn", "depth": 50}, "learner": "hillclimb"}
+    result = evogi.run(**options, budget={"steps": 1e4})
+    assert evogi.load(result).folder == result.folder
+    assert evogi.resume(result, budget={"steps": result.steps + 1}).steps > result.steps
+    assert [row["length"] for row in evogi.accuracy_by_length(result, [4]).rows()] == [4]
+    assert evogi.report(result, out="learning.csv").is_file()
+    sweep = evogi.sweep(**options, budget={"steps": 1e4}, seed=[1, 2], workers=1)
+    assert evogi.resume_sweep(sweep, workers=1).records() == sweep.records()

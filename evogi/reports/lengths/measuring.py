@@ -1,6 +1,7 @@
 """Accuracy by length for a run, or for each setting of a sweep."""
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -63,7 +64,7 @@ class LengthAccuracy:
 
 
 def accuracy_by_length(
-    folder: str | Path, /, lengths: str | Iterable[int], *, plugins: Iterable[object] = (), **options: Any
+    folder: str | os.PathLike[str], /, lengths: str | Iterable[int], *, plugins: Iterable[object] = (), **options: Any
 ) -> LengthAccuracy:
     """Try a run, or every run of a sweep, on fresh members and near misses of each length.
 
