@@ -10,6 +10,8 @@ from evogi.kernels.integers import int64
 _TABULATED = 4096
 _LOG_GAMMA = np.array([0.0] + [math.lgamma(twice / 2) / math.log(2) for twice in range(1, _TABULATED)])
 _HASH_BASE = 6364136223846793005
+MOST_IN_PYTHON = _TABULATED // 2 - 4
+"""Codes for more things than this call `lgamma`, of which Python has its own with other last bits."""
 
 
 @inline

@@ -1,8 +1,10 @@
 """Where strings go in a complete transition table, and what the table and their choices cost in bits."""
 
+import math
+
 import numpy as np
 
-from evogi.automata.codes import automaton_bits, choice_bits
+from evogi.automata.codes import MOST_IN_PYTHON, automaton_bits, choice_bits
 from evogi.kernels.compile import kernel, routine
 from evogi.kernels.light import light_kernel
 from evogi.samples.sample import Sample
@@ -37,9 +39,13 @@ def control_states(table: np.ndarray, start: int, symbols: np.ndarray, bounds: n
             states[position] = state = table[state, symbols[position]]
 
 
-@kernel
+def _table_accesses(table: np.ndarray, start: int) -> float:
+    return 1000 + 200 * table.size if max(table.size, len(table)) <= MOST_IN_PYTHON else math.inf
+
+
+@light_kernel(_table_accesses, of_searches=True)
 def table_bits(table: np.ndarray, start: int) -> float:
-    return _as_repair_calls_it(table, start)
+    return float(_as_repair_calls_it(table, start))
 
 
 @routine

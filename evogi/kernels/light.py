@@ -9,16 +9,16 @@ import numpy as np
 
 from evogi.kernels.compile import Function, kernel
 
-WITHOUT_NUMBA, WITH_NUMBA = 20_000_000, 300_000
+WITHOUT_NUMBA, WITH_NUMBA = 20_000_000, 1_000_000
 """The array accesses that one kernel may make in Python, over all its calls. They take about 50 ns each."""
 _PER_CALL = 200
 
 
-def light_kernel(accesses: Callable[..., float]) -> Callable[[Function], Function]:
+def light_kernel(accesses: Callable[..., float], *, of_searches: bool = False) -> Callable[[Function], Function]:
     """As `kernel`, where `accesses` estimates from the arguments how many entries of arrays a call reads and writes.
 
     Python gets each array as a memoryview, which takes whole indices only and yields plain numbers. The function must
-    give the same bits either way.
+    give the same bits either way. One `of_searches` counts on Numba being loaded soon in any case.
     """
 
     def decorate(function: Function) -> Function:
@@ -27,7 +27,7 @@ def light_kernel(accesses: Callable[..., float]) -> Callable[[Function], Functio
         @functools.wraps(function)
         def call(*arguments: Any) -> Any:
             nonlocal spent
-            allowance = WITH_NUMBA if "numba" in sys.modules else WITHOUT_NUMBA
+            allowance = WITH_NUMBA if of_searches or "numba" in sys.modules else WITHOUT_NUMBA
             if spent < allowance and (spent := spent + _PER_CALL + accesses(*arguments)) < allowance:
                 with np.errstate(over="ignore"):  # Hashes wrap around.
                     return function(*map(_plain, arguments))

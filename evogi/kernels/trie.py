@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogi.kernels.compile import kernel
+from evogi.kernels.light import light_kernel
 
 ROOT = 0
 NO_SYMBOL = -1
@@ -52,7 +52,7 @@ def new_prefixes(symbols: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     return np.diff(np.maximum.accumulate(trie_of(symbols, bounds).visits), prepend=ROOT) > 0
 
 
-@kernel
+@light_kernel(lambda symbols, bounds, *_: 8 * len(symbols) + 40 * len(bounds), of_searches=True)
 def _insert(
     symbols: np.ndarray,
     bounds: np.ndarray,

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from evogi.automata.codes import exception_bits
+from evogi.automata.codes import MOST_IN_PYTHON, exception_bits
 from evogi.automata.dfa import Dfa
 from evogi.automata.traffic import arc_counts
-from evogi.kernels.compile import kernel
+from evogi.kernels.light import light_kernel
 from evogi.machines import Machine
 from evogi.samples.sample import POSITIVE, Sample
 from evogi_plugins.inference.evidence import Evidence, evidence_of
@@ -62,6 +62,6 @@ def traffic(dfa: Dfa, evidence: Evidence) -> np.ndarray:
     return arc_counts(dfa.transitions, dfa.start, evidence.strings, evidence.weights * dfa.classify(evidence.strings))
 
 
-@kernel
+@light_kernel(lambda total, _: 0 if total <= MOST_IN_PYTHON else math.inf, of_searches=True)
 def _exception_bits(total: int, exceptions: int) -> float:
-    return exception_bits(total, exceptions)
+    return float(exception_bits(total, exceptions))

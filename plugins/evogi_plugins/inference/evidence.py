@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from evogi.errors import InputError
-from evogi.kernels.compile import kernel
+from evogi.kernels.light import light_kernel
 from evogi.kernels.trie import ROOT, new_prefixes, trie_of
 from evogi.samples.answers import NO_ANSWER
 from evogi.samples.copies import agreed
@@ -124,7 +124,7 @@ def prefix_tree(evidence: Evidence) -> PrefixTree:
     return PrefixTree(parent, symbol, past, slot, ends, (before[past] - before[:-1]).astype(np.int32))
 
 
-@kernel
+@light_kernel(lambda parent, *_: 12 * len(parent), of_searches=True)
 def _measure_subtrees(parent: np.ndarray, past: np.ndarray, slot: np.ndarray) -> None:
     """Finish `past` and `slot`, which come as if every node were a leaf in slot 0."""
     for node in range(len(parent) - 1, 0, -1):
