@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
             from evogi.kernels.cache import DigestCache
 
             name = _name_by_content(function)
-        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+        compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function)
         compiled._cache = DigestCache(name)
         return _dispatchers.setdefault(name, compiled)
 

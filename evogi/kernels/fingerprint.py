@@ -23,7 +23,7 @@ def _toolchain() -> bytes:
     import numba
 
     versions = repr((sys.version, numba.__version__, llvmlite.__version__, np.__version__)).encode()
-    names = ("cache", "compile", "deferred", *_NUMBER_TYPES)
+    names = ("cache", "compile", "deferred", "linking", *_NUMBER_TYPES)
     sources = (Path(__file__).with_name(f"{name}.py").read_bytes() for name in names)
     return hashlib.sha256(versions + b"".join(sources)).digest()
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from evogi.kernels.compile import inline, kernel
+from evogi.kernels.compile import inline, kernel, routine
 
 PROGRAM = """
 import callee
@@ -92,3 +92,17 @@ print(lanes.min(), lanes.max())
 def test_a_users_own_numba_function_takes_our_names_whichever_was_imported_first(first):
     done = subprocess.run([sys.executable, "-c", USERS_OWN.format(first=first)], capture_output=True, text=True)
     assert done.stdout.split() == [str(bool(first)), "0.5", "0.5"], done.stderr
+
+
+@routine
+def factorial(n):
+    if n < 0:
+        raise ValueError("negative", n)
+    return 1 if n == 0 else n * factorial(n - 1)
+
+
+def test_a_function_that_is_only_linked_may_call_itself_and_raise():
+    call = kernel(lambda n: factorial(n))
+    assert call(5) == 120
+    with pytest.raises(ValueError, match="negative', -2"):
+        call(-2)
