@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# As pip does for a wheel. Where Python may not write bytecode, every start would compile the source again.
+BYTECODE := $(BIN)/python -m compileall -q evogi plugins tasks
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # Tests that between them use every dependency, and compile little.
 LOWEST_TESTS := tests/automata/test_regex.py tests/cli/test_commands.py tests/reports/test_pages.py tests/samples \
@@ -40,10 +42,12 @@ $(BIN)/python:
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
+	$(BYTECODE)
 	touch $@
 
 .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[$*]'
+	$(BYTECODE)
 	touch $@
 
 # Each direct dependency at the lowest version that pyproject.toml allows.

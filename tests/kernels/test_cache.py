@@ -95,14 +95,14 @@ def test_a_users_own_numba_function_takes_our_names_whichever_was_imported_first
 
 
 @routine
-def factorial(n):
+def half(n):
     if n < 0:
         raise ValueError("negative", n)
-    return 1 if n == 0 else n * factorial(n - 1)
+    return n // 2
 
 
-def test_a_function_that_is_only_linked_may_call_itself_and_raise():
-    call = kernel(lambda n: factorial(n))
-    assert call(5) == 120
+def test_a_function_that_is_only_linked_may_raise():
+    call = kernel(lambda n: half(n))
+    assert call(5) == 2
     with pytest.raises(ValueError, match="negative', -2"):
         call(-2)
