@@ -9,8 +9,7 @@ import os
 import re
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -36,6 +35,8 @@ KINDS: tuple[type[Plugin], ...] = (Task, Model, Learner, Loss, Extractor, Infere
 WORDS: dict[Any, str] = {**{kind: kind.kind for kind in KINDS}, Method: "method", Machine: "machine", Prover: "prover"}
 """All that plugins can add, each through the hook of this word."""
 
+_CORE = "evogi.builtin"
+
 Kind = TypeVar("Kind")
 
 logger = logging.getLogger(__name__)
@@ -44,8 +45,7 @@ logger = logging.getLogger(__name__)
 class Registry:
     """The installed plugins, and `extra` ones: paths of Python files, modules or objects with hooks, or classes.
 
-    Our own are asked for a kind only when it is wanted, and only until the name is found, since importing them all
-    takes longer than many a command.
+    Our own are asked for a kind only when it is wanted, since importing them all takes longer than many a command.
     """
 
     def __init__(self, extra: Iterable[object] = ()) -> None:
@@ -57,12 +57,13 @@ class Registry:
         self._adopted: dict[type, type] = {}
         """For each class that was passed by itself, the one that stands for it."""
         self._recalled: set[type] = set()
-        ours, strangers = _entry_points()
-        self._unasked = {kind: deque(ours) for kind in WORDS}
+        self._waiting: dict[type, list[tuple[Any, str]]] = {kind: [] for kind in WORDS}
+        """Classes that are offered and not yet entered, each with its origin."""
+        self._complete: set[type] = set()
         self._broken: set[str] = set()
-        self._asking = threading.RLock()
-        for point in strangers:
-            self._add(point.value, point.load)
+        self._entering = threading.RLock()
+        for point in _entry_points()[1]:
+            self._add(point.value, point.load, at_once=False)
         for plugin in [extra] if isinstance(extra, str | os.PathLike) else extra:
             if is_part(plugin):
                 member = plugin if isinstance(plugin, type) else type(plugin)
@@ -79,7 +80,14 @@ class Registry:
         self._add(getattr(plugin, "__name__", type(plugin).__name__), lambda: plugin)
 
     def all(self, kind: type[Kind]) -> dict[str, type[Kind]]:
-        return self._ask_ours(kind)
+        with self._entering:
+            if kind not in self._complete:  # Ours come first, so that a stranger cannot take over a built-in name.
+                offers = ((self._unless_broken(hook, origin), origin) for hook, origin in self._ours(kind))
+                self._waiting[kind][:0] = [(member, origin) for members, origin in offers for member in members]
+                self._complete.add(kind)
+            while self._waiting[kind]:
+                self._enter(kind, *self._waiting[kind].pop(0))
+        return self._classes[kind]
 
     def get(self, kind: type[Kind], name: object) -> type[Kind]:
         """The class of this name. A class that is given in place of a name is taken in."""
@@ -87,7 +95,9 @@ class Registry:
             return self._adopt(kind, name)
         if inspect.isroutine(name):
             raise InputError(f"A function is no {WORDS[kind]}. Pass a subclass of evogi.{kind.__name__}, or a name.")
-        known: dict[str, type[Kind]] = self._ask_ours(kind, until=str(name).lower())
+        if found := self._built_in(kind, str(name).lower()):
+            return found
+        known: dict[str, type[Kind]] = self.all(kind)
         if str(name).lower() in known:
             return known[str(name).lower()]
         word, hint = WORDS[kind], suggestion(str(name), known)
@@ -134,7 +144,7 @@ class Registry:
             except Exception as error:
                 self._drop(watcher.plugin_name.partition("#")[0], watcher.plugin, error)
 
-    def _add(self, origin: str, load: Callable[[], object]) -> None:
+    def _add(self, origin: str, load: Callable[[], object], *, at_once: bool = True) -> None:
         plugin = None
         try:
             plugin = load()
@@ -149,23 +159,36 @@ class Registry:
             self._drop(origin, plugin, error)
             return
         for kind, member in offered:
-            self._ask_ours(kind)  # So that a stranger cannot take over a built-in name.
-            self._enter(kind, member, origin)
+            self._waiting[kind].append((member, origin))
+            if at_once or self._fault(kind, member):
+                self.all(kind)
 
-    def _ask_ours(self, kind: type, until: str | None = None) -> dict[str, Any]:
-        with self._asking:
-            while self._unasked[kind] and until not in self._classes[kind]:
-                if (point := self._unasked[kind].popleft()).value in self._broken:
-                    continue
-                try:
-                    members: list[Any] = getattr(point.load(), f"evogi_{plural(kind)}", list)()
-                except Exception as error:
-                    self._broken.add(point.value)
-                    self._drop(point.value, None, error)
-                    continue
-                for member in members:
-                    self._enter(kind, member, point.value)
-        return self._classes[kind]
+    def _ours(self, kind: type) -> Iterator[tuple[Callable[[], list[Any]], str]]:
+        """The hooks of the built-in plugins for this kind, each with its origin."""
+        for point in _entry_points()[0]:
+            if hook := getattr(self._unless_broken(point.load, point.value), f"evogi_{plural(kind)}", None):
+                yield hook, point.value
+
+    def _unless_broken(self, call: Callable[[], Any], origin: str) -> Any:
+        if origin not in self._broken:
+            try:
+                return call()
+            except Exception as error:
+                self._broken.add(origin)
+                self._drop(origin, None, error)
+        return []
+
+    def _built_in(self, kind: type, name: str) -> Any:
+        """A shortcut, which asks only the core and the hooks whose code has a word like `name`. It may miss."""
+        if kind in self._complete or any(_name(kind, member) == name for member, _ in self._waiting[kind]):
+            return None
+        word = re.sub("[-_]", "", name)
+        for hook, origin in self._ours(kind):
+            if origin == _CORE or word in "".join(hook.__code__.co_names).lower().replace("_", ""):
+                for member in self._unless_broken(hook, origin):
+                    if _name(kind, member) == name:
+                        return member
+        return None
 
     def _enter(self, kind: type, member: Any, origin: str) -> None:
         if fault := self._fault(kind, member):

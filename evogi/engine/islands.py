@@ -57,7 +57,7 @@ logger = logging.getLogger(__name__)
 
 class Islands(Search):
     def __init__(self, config: Config, registry: Registry, weights: np.ndarray | None) -> None:
-        self._config, self._kinds = config, registry.all(Machine).values()
+        self._config, self._registry = config, registry
         self.problem, self.learner = config.problem(), config.learner
         self.identity = identity_of(config, self.problem.lesson(self.problem.stages[0]).tape)
         self._certifier = None
@@ -176,7 +176,7 @@ class Islands(Search):
 
     def files(self) -> Files:
         """What was extracted is of an earlier network, and is extracted anew at the end."""
-        outdated = machine_files(self._kinds, None) if self._config.extractor else {}
+        outdated = machine_files(self._registry.all(Machine).values(), None) if self._config.extractor else {}
         return model_file(self.best()) | outdated | dict.fromkeys((PROOF, *_PICTURES))
 
     def conclude(self, stop: Stop) -> Conclusion:
@@ -188,7 +188,7 @@ class Islands(Search):
         if extractor and stop != "interrupted":
             try:
                 automaton, figures = extract(extractor, network, task, seed)
-                files, metrics = machine_files(self._kinds, automaton), metrics | figures
+                files, metrics = machine_files(self._registry.all(Machine).values(), automaton), metrics | figures
                 if self._certifier:
                     proof = self._certifier.proof(network, automaton)
                     files |= proof.file()

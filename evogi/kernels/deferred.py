@@ -10,7 +10,7 @@ import importlib.util
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -115,9 +115,7 @@ def _register_pending() -> None:
 on_compiler_lock(_register_pending)
 
 
-def overload(
-    function: Callable[..., Any], jit_options: Mapping[str, Any] = {}, **options: Any
-) -> Callable[[Function], Function]:
+def overload(function: Callable[..., Any], **options: Any) -> Callable[[Function], Function]:
     """As `numba.extending.overload`."""
 
     def register(choose: Function) -> None:
@@ -125,7 +123,8 @@ def overload(
 
         from evogi.kernels.linking import LinkOnly
 
-        extending.overload(function, {**jit_options, "pipeline_class": LinkOnly}, **options)(choose)
+        jit_options = options.get("jit_options", {}) | {"pipeline_class": LinkOnly}
+        extending.overload(function, **options | {"jit_options": jit_options})(choose)
 
     def decorate(choose: Function) -> Function:
         before_compiling(lambda: register(choose))

@@ -29,13 +29,18 @@ def light_kernel(accesses: Callable[..., float], *, of_searches: bool = False) -
             nonlocal spent
             allowance = WITH_NUMBA if of_searches or "numba" in sys.modules else WITHOUT_NUMBA
             if spent < allowance and (spent := spent + _PER_CALL + accesses(*arguments)) < allowance:
-                with np.errstate(over="ignore"):  # Hashes wrap around.
-                    return function(*map(_plain, arguments))
+                return in_python(function, *arguments)
             return compiled(*arguments)
 
         return cast(Function, call)
 
     return decorate
+
+
+def in_python(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a kernel without compiling it."""
+    with np.errstate(over="ignore"):  # Hashes wrap around.
+        return getattr(function, "__wrapped__", function)(*map(_plain, arguments))
 
 
 def _plain(value: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from evogi.errors import InputError
 from evogi.queries.spelling import Spelling, Word
 from evogi.queries.task import BlackBox
-from evogi.samples.readers import Reading, read_sample
+from evogi.samples.readers import Reading
 from evogi.samples.strings import as_sample
 from evogi.store.commit import Files
 from evogi.store.files import json_bytes, read_json
@@ -18,6 +18,8 @@ EXAMPLES, EXAMPLES_FORMAT = "examples.json", 1
 
 def given_examples(examples: Any, alphabet: Sequence[str] | None, reading: Reading) -> list[tuple[str, ...]]:
     """From a file or a collection of strings. Without an `alphabet`, each character of a text is a symbol."""
+    from evogi.samples.readers import read_sample
+
     if isinstance(examples, str | os.PathLike):
         return list(read_sample(os.fspath(examples), reading, alphabet))
     if not isinstance(examples, Iterable):

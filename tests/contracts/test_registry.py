@@ -52,8 +52,8 @@ def test_plugins_are_imported_when_they_are_wanted_and_none_imports_numba_or_sci
     program = """
 import sys, evogi.registry
 registry = evogi.registry.Registry()
-registry.get(evogi.Machine, "dfa"), registry.get(evogi.Model, "srn")
-print(any(name.startswith(("evogi_plugins", "evogi_tasks")) for name in sys.modules))
+registry.get(evogi.Machine, "dfa"), registry.get(evogi.Model, "steady")
+print(any(name.startswith(("evogi_plugins.cascade.", "evogi_tasks")) for name in sys.modules))
 print(all(map(registry.all, evogi.registry.WORDS)), *{"numba", "llvmlite", "scipy"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -4,9 +4,11 @@ The search branches on the blue node with the fewest choices, as in Lang's "Fast
 consistent DFAs" (1999).
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from functools import partial
+from itertools import islice, product, repeat
 
 import numpy as np
 
@@ -14,11 +16,12 @@ from evogi.automata.dfa import Dfa
 from evogi.inference import Work
 from evogi.kernels.compile import inline, kernel
 from evogi.kernels.integers import int64
+from evogi.kernels.light import in_python
 from evogi.methods import Attempt, Finding, Method
 from evogi.samples.sample import Sample
 from evogi_plugins.inference import folding
 from evogi_plugins.inference.description import total_bits
-from evogi_plugins.inference.evidence import evidence_of
+from evogi_plugins.inference.evidence import Evidence, evidence_of
 from evogi_plugins.inference.folding import CONFLICT, NOTHING, TRAIL, WORK, Forest
 
 MAX_CELLS = 1_000_000
@@ -26,6 +29,8 @@ MAX_CELLS = 1_000_000
 MAX_STATES = 64
 MAX_LISTED = 100
 
+_WORK_IN_PYTHON, _tries_in_python = 150_000, repeat(True, 3)
+"""A few such searches take less time than loading Numba. A longer one starts again, compiled, and only that counts."""
 _ROUNDS = (0, 2)
 """It has one answer, so it gets a short try and then a long one."""
 
@@ -62,21 +67,31 @@ def smallest_consistent(sample: Sample, work: Work) -> Smallest | None:
     evidence = evidence_of(sample)
     if len(evidence.strings.symbols) * (len(sample.alphabet) + 1) > MAX_CELLS:
         return None
-    forest, limit = folding.forest_of(evidence), work.left
+    spent = math.inf
+    if len(evidence.strings.symbols) * len(sample.alphabet) < _WORK_IN_PYTHON // 4 and next(_tries_in_python, False):
+        solutions, finished, spent = _deepen(evidence, min(work.left, _WORK_IN_PYTHON), partial(in_python, _enumerate))
+    if spent > _WORK_IN_PYTHON:
+        solutions, finished, spent = _deepen(evidence, work.left, _enumerate)
+    work.spent += int(spent)
+    if not len(solutions):
+        return None
+    tables = list(islice((table for rows in solutions for table in _completions(rows)), MAX_LISTED + 1))
+    dfas = [folding.dfa_of(table, sample.alphabet) for table in tables[:MAX_LISTED]]
+    dfas.sort(key=lambda dfa: total_bits(dfa, evidence))
+    return Smallest(tuple(dfas), finished and len(tables) <= MAX_LISTED)
+
+
+def _deepen(evidence: Evidence, limit: int, search: Callable[..., tuple[int, bool]]) -> tuple[np.ndarray, bool, int]:
+    """The solutions of the smallest size that has any, whether they are all, and the work done."""
+    forest = folding.forest_of(evidence)
     # However many merges are in force, each cell has been filled once and redirected once at most.
     forest = forest._replace(trail=np.empty((2 * len(forest.cells), 2), np.int32))
     size, found, finished = 0, 0, True
     while finished and not found and size < MAX_STATES:
         size += 1
         solutions = np.empty((MAX_LISTED + 1, size, forest.width), np.int32)
-        found, finished = _enumerate(forest, solutions, limit)
-    work.spent += int(forest.counters[WORK])
-    if not found:
-        return None
-    tables = list(islice((table for rows in solutions[:found] for table in _completions(rows)), MAX_LISTED + 1))
-    dfas = [folding.dfa_of(table, sample.alphabet) for table in tables[:MAX_LISTED]]
-    dfas.sort(key=lambda dfa: total_bits(dfa, evidence))
-    return Smallest(tuple(dfas), finished and len(tables) <= MAX_LISTED)
+        found, finished = search(forest, solutions, limit)
+    return solutions[:found], finished, int(forest.counters[WORK])
 
 
 def _completions(rows: np.ndarray) -> Iterator[np.ndarray]:
