@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from evogi.errors import InputError
 from evogi.options import Plugin
 from evogi.registry import KINDS, Registry
 from evogi.tables import PARTS
@@ -52,8 +53,11 @@ def _applicable(options: dict[str, Any], group: str, chosen: str | None, registr
     heir = registry.get(_KIND_OF[group], chosen)
     if all(getattr(parent, "name", None) != options["name"] for parent in heir.__mro__):
         return {}  # No other plugin need be imported to know that.
-    base = registry.all(_KIND_OF[group]).get(options["name"])
-    if base is None or not issubclass(heir, base) or "defaults" in (own := _redefined(heir, base)):
+    try:
+        base = registry.get(_KIND_OF[group], options["name"])
+    except InputError:
+        return {}
+    if not issubclass(heir, base) or "defaults" in (own := _redefined(heir, base)):
         return {}
     return {key: value for key, value in options.items() if key not in own}
 

@@ -17,7 +17,6 @@ from evogi.samples.sample import bounds_of
 from evogi.samples.tape import Tape
 from evogi.tasks import Task
 from evogi.traits import ModelTraits
-from evogi_tasks.context_free.languages import ClassifiedAnbn
 
 MAX_DEPTH = 2000
 _FRESH_SHUFFLES = 20
@@ -147,6 +146,8 @@ class Anbn(Counting):
 
     @classmethod
     def parse(cls, table: Table, prefix: str = "", owner: str = "") -> Any:
+        from evogi_tasks.context_free.languages import ClassifiedAnbn
+
         if str(table.get("framing")).lower() == "classified":
             return ClassifiedAnbn.parse(table, prefix, f"{owner} {prefix}framing=classified".strip())
         return super().parse(table, prefix, owner)
