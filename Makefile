@@ -11,7 +11,7 @@ LOWEST_TESTS := tests/automata/test_regex.py tests/cli/test_commands.py tests/re
 	tests/released/test_folders.py::test_a_sweep_goes_on_with_a_larger_budget \
 	tests/released/test_programs.py::test_a_sweep_on_a_cluster
 
-.PHONY: run test test-slow test-lowest lint benchmarks clean
+.PHONY: run test test-slow test-lowest lint docs benchmarks clean
 
 run: .venv/.core
 	$(BIN)/evogi run task=anbncn $(ARGS)
@@ -31,11 +31,14 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/.docs
+	$(BIN)/mkdocs build --strict $(ARGS)
+
 benchmarks: .venv/.benchmarks
 	@echo "Run a script with: $(BIN)/python benchmarks/NAME.py"
 
 clean:
-	rm -rf .venv .venv-lowest
+	rm -rf .venv .venv-lowest site
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -60,7 +60,7 @@ class Progress:
 def opening(config: Setup, folder: Path) -> str:
     parts = parts_of(config)
     if "inference" in config.table():
-        parts = "Looking for a machine (the first search compiles, for half a minute or so)"
+        parts = "Looking for a machine (each method compiles on its first use)"
     return printable(f"{parts} in {folder}")
 
 

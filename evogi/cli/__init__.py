@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evogi.cli import evaluate, export, extract, infer, listing, report, score, sweep, train, verify
+from evogi.cli import evaluate, examples, export, extract, infer, listing, report, score, sweep, train, verify
 from evogi.cli.deadline import enforce_deadline
 from evogi.errors import EvogiError, InputError, printable
 
@@ -34,6 +34,7 @@ app.command("export")(export.export)
 app.command("extract")(extract.extract)
 app.command("report")(report.report)
 app.command("list")(listing.show)
+app.command("examples")(examples.examples)
 
 
 def _show_version(wanted: bool) -> None:
@@ -50,7 +51,11 @@ def _overview(
 ) -> None:
     """Learn machines from samples and logs, and formal languages with small recurrent networks.
 
-    Start with: evogi run task=anbncn, or evogi infer FILE
+    \b
+    First steps:
+      evogi examples                   copy some small files to ./examples
+      evogi infer examples/sample.csv  find the machine behind a file
+      evogi run task=anbncn            evolve a network that counts
     """
 
 

@@ -33,7 +33,7 @@ def show(name: Name = None, plugins: Plugins = None) -> None:
         (stem, path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")) for stem, path in recipes().items()
     ]
     groups = {f"{group}.": options for group, options in GROUPS.items()} | {"": Settings}
-    sections["options"] = [row for prefix, options in groups.items() for row in _option_rows(options, prefix)]
+    sections["options"] = [row for prefix, options in groups.items() for row in option_rows(options, prefix)]
 
     wanted = (name or "").lower().rpartition("=")[2]
     if named := [(kind, member) for kind, name, member in everything if name == wanted]:
@@ -59,12 +59,12 @@ def _help(member: type) -> str:
 
 
 def _plugin_block(plugin: "type[Plugin]") -> str:
-    rows = list(_option_rows(plugin, f"{plugin.kind}."))
+    rows = list(option_rows(plugin, f"{plugin.kind}."))
     note = "\n\nA task may choose other defaults; a run's config.toml has those used." if plugin.kind != "task" else ""
     return f"{plugin.kind}={plugin.name}\n{_help(plugin)}\n\n{_table(rows)}{note}"
 
 
-def _option_rows(options: "type[Options]", prefix: str) -> Iterator[tuple[str, str]]:
+def option_rows(options: "type[Options]", prefix: str) -> Iterator[tuple[str, str]]:
     from evogi.options import alternatives
 
     for key, field in options.model_fields.items():
