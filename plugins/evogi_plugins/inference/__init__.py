@@ -24,6 +24,7 @@ def evogi_methods() -> list[type]:
     from evogi_plugins.inference.continuations import Continuations
     from evogi_plugins.inference.edsm import Edsm
     from evogi_plugins.inference.from_scratch import RepairFromScratch
+    from evogi_plugins.inference.regrowing import Regrowing
     from evogi_plugins.inference.smallest import Exact
 
-    return [Exact, Edsm, RepairFromScratch, Continuations]
+    return [Exact, Edsm, RepairFromScratch, Continuations, Regrowing]

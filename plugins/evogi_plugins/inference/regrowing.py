@@ -1,0 +1,139 @@
+"""State merging for sparse samples: cut a random share of a partial DFA's arcs, and let a beam decide them again.
+
+An early merge is made on a few labels. When it is decided again, all the strings that later merges have brought to it
+have their say. So a search that went wrong need not start over.
+"""
+
+import math
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+
+from evogi.automata.dfa import Dfa
+from evogi.inference import Work
+from evogi.methods import Attempt, Finding, Method, Outlook, Plan
+from evogi_plugins.inference.beam import Beam, Partial, Style
+from evogi_plugins.inference.evidence import evidence_of
+
+_FEWEST_STRINGS, _MOST_CELLS = 300, 20_000_000
+"""Symbols in the sample times the cells of a row."""
+_SHARES = (2.0, 2.0)
+_EXPLAINED, _SUPPORT = 0.25, 6.0
+"""A machine explains a sample if it saves this share of a guess's bits, and so many times its own."""
+_CUTS = (0.05, 0.5)
+_NARROWEST, _WIDEST = 8, 32
+_WIDER_EVERY = 4
+"""The beam is doubled after so many tries without a gain."""
+_BONUS, _TAKEOFF = 1.0, 100.0
+"""Once so many bits are saved, the bonus would only breed needless states."""
+_TEMPERATURE = 3.0
+"""A result that is so many bits worse is taken half of the time."""
+_GAIN, _GAIN_SHARE = 30.0, 0.02
+"""Luck gives less than so many bits, and less than this share of the saving is a finishing touch."""
+_SETTLED = 8
+"""Tries without a better whole DFA, after which it is taken for the answer."""
+_WORK_PER_STRING = 60_000
+"""For each unit of the inference's patience: what one search may spend without a gain."""
+
+
+@dataclass
+class Chain:
+    """Where one search stands. This is its memo."""
+
+    moves: list[list[int]] = field(default_factory=list)
+    saving: float = 0.0
+    """At the last gain."""
+    idle_work: int = 0
+    idle_tries: int = 0
+    whole_bits: float | None = None
+    """The score of the best DFA that has an arc for every string."""
+    whole_tries: int = 0
+    """Since that was found."""
+
+    @property
+    def settled(self) -> bool:
+        return self.whole_tries >= _SETTLED
+
+    @property
+    def style(self) -> Style:
+        width = min(_NARROWEST << self.idle_tries // _WIDER_EVERY, _WIDEST) if self.whole_bits is None else _NARROWEST
+        return Style(width, _BONUS if self.saving < _TAKEOFF else 0.0)
+
+    def note(self, partial: Partial, whole: Partial | None, work: int) -> bool:
+        """Record a try. Return whether its whole DFA is the best so far."""
+        self.idle_work, self.idle_tries = self.idle_work + work, self.idle_tries + 1
+        if partial.bits > self.saving + max(_GAIN, _GAIN_SHARE * self.saving):
+            self.saving, self.idle_work, self.idle_tries = partial.bits, 0, 0
+        if whole and whole.bits > _GAIN and (self.whole_bits is None or whole.bits > self.whole_bits + 0.5):
+            self.whole_bits, self.whole_tries = whole.bits, 0
+            return True
+        self.whole_tries += self.whole_bits is not None
+        return False
+
+
+class Regrowing(Method):
+    """Beam search over state merges, which cuts arcs and decides them again. For large DFAs and few strings."""
+
+    name = "beam"
+    title = "beam search over state merges"
+    questions = ("labels",)
+
+    def plan(self, outlook: Outlook) -> Plan:
+        """Greedy merging has the first round, and is enough for most samples."""
+        sample, chains = outlook.sample, [Chain(**memo) for memo in outlook.memos]
+        if not outlook.round or outlook.resampled or len(sample.symbols) * (len(sample.alphabet) + 2) > _MOST_CELLS:
+            return Plan(())
+        evidence = evidence_of(sample)
+        if evidence.positives_only or len(evidence.strings) < _FEWEST_STRINGS or any(c.settled for c in chains):
+            return Plan(())
+        if chains and all(chain.idle_work > _patience(outlook) for chain in chains):
+            return Plan(())
+        if self.name not in outlook.best[0].methods and _explained(outlook):
+            return Plan(())
+        return Plan(_SHARES, hopeful=True)
+
+    def search(self, attempt: Attempt) -> list[Finding]:
+        beam, rng = Beam(evidence_of(attempt.sample), attempt.work), np.random.default_rng(attempt.seed)
+        chain, current = _resumed(beam, attempt)
+        found = _regrown(beam, chain, current, attempt.work, rng, _patience(attempt))
+        attempt.kept.append(asdict(chain))
+        return [Finding(beam.dfa_of(found))] if found else []
+
+
+def _patience(outlook: Outlook) -> int:
+    """Random labels look just like a DFA that has yet to be found, so only the sample's size can set this."""
+    return _WORK_PER_STRING * outlook.inference.patience * len(evidence_of(outlook.sample).strings)
+
+
+def _explained(outlook: Outlook) -> bool:
+    best = outlook.best[0]
+    saving = outlook.inference.saving(best.machine, outlook.sample)
+    return saving >= max(_EXPLAINED * (best.bits + saving), _SUPPORT * best.machine.bits())
+
+
+def _resumed(beam: Beam, attempt: Attempt) -> tuple[Chain, Partial]:
+    """The search's own chain, unless the other is well ahead. The best DFA of all the methods may be a better start."""
+    chains = [Chain(**memo) for memo in attempt.memos] or [Chain()]
+    own, ahead = chains[attempt.number % len(chains)], max(chains, key=lambda chain: chain.saving)
+    chain = ahead if ahead.saving > own.saving + _GAIN else own
+    starts = [np.array(chain.moves, np.int32).reshape(-1, 2)]
+    dfa = next(old.machine for old in attempt.best if isinstance(old.machine, Dfa))
+    starts += [beam.moves_of(dfa)] if dfa.states <= beam.most_states else []
+    return chain, max(map(beam.scored, starts), key=lambda start: start.bits + chain.style.bonus * start.states)
+
+
+def _regrown(
+    beam: Beam, chain: Chain, current: Partial, work: Work, rng: np.random.Generator, patience: int
+) -> Partial | None:
+    """Advance the chain. Return its best whole DFA if that is new, or else the partial one after a gain."""
+    found, saving = None, chain.saving
+    while work.left and not chain.settled and chain.idle_work <= patience:
+        spent, kept = work.spent, rng.random(len(current.moves)) > rng.uniform(*_CUTS)
+        style = chain.style
+        partial, whole = beam.grown(current.moves[kept], style, rng)
+        lead = partial.bits - current.bits + style.bonus * (partial.states - current.states)
+        if lead > _TEMPERATURE * math.log2(1 - rng.random()):
+            current = partial
+        found = whole if chain.note(partial, whole, work.spent - spent) else found
+    chain.moves = current.moves.tolist()
+    return found or (current if chain.saving > saving else None)
