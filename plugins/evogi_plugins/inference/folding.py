@@ -33,11 +33,14 @@ class Forest(NamedTuple):
     trail: np.ndarray
     """Rows (cell, former value), to undo changes by. It has room for one merge."""
     pending: np.ndarray
+    """Rows (kept node, folded node, the row to take next), for each pair that the last merge met."""
+    strings: np.ndarray
+    """How many pass through each node. `merge` leaves these as they are."""
     counters: np.ndarray
-    """The length of the trail, and the work done."""
+    """The length of the trail, the work done, and the rows of `pending`."""
 
 
-TRAIL, WORK = 0, 1
+TRAIL, WORK, PAIRS = range(3)
 
 
 def forest_of(evidence: Evidence) -> Forest:
@@ -50,40 +53,42 @@ def forest_of(evidence: Evidence) -> Forest:
     rank = np.full(nodes, NOTHING, np.int32)
     rank[0] = 0
     # One merge moves each node and each label once at most.
-    trail, pending = np.empty((2 * nodes, 2), np.int32), np.empty((nodes, 2), np.int32)
-    return Forest(cells.ravel(), width, np.zeros(nodes, np.int32), rank, trail, pending, np.array([0, cells.size]))
+    trail, pending = np.empty((2 * nodes, 2), np.int32), np.empty((nodes, 3), np.int32)
+    reds, counters = np.zeros(nodes, np.int32), np.array([0, cells.size, 0])
+    return Forest(cells.ravel(), width, reds, rank, trail, pending, tree.through, counters)
 
 
 @inline
 def merge(forest: Forest, arc: int, red: int) -> int:
     """Fold the blue node at the end of `arc` into `red`. Return the number of labels that agree, or CONFLICT."""
-    cells, width, pending = forest.cells, forest.width, forest.pending
-    pending[0, 0], pending[0, 1] = red, cells[arc]
-    _write(forest, arc, red)
-    done, found, agreed = 0, 1, 0
-    while done < found and agreed != CONFLICT:
-        kept, folded = pending[done, 0] * width, pending[done, 1] * width
+    cells, width, pending, trail, length = (
+        forest.cells,
+        forest.width,
+        forest.pending,
+        forest.trail,
+        forest.counters[TRAIL],
+    )
+    pending[0, 0], pending[0, 1], pending[0, 2] = red, cells[arc], NOTHING
+    trail[length, 0], trail[length, 1], cells[arc] = arc, cells[arc], red
+    top, done, found, agreed, length = 0, 0, 1, 0, length + 1
+    while top != NOTHING and agreed != CONFLICT:  # Depth first, since in a sparse sample the labels lie deep.
+        kept, folded, top = pending[top, 0] * width, pending[top, 1] * width, pending[top, 2]
         done += 1
         for column in range(width):
             ours, theirs = cells[kept + column], cells[folded + column]
             if theirs == NOTHING:
                 continue
             if ours == NOTHING:
-                _write(forest, kept + column, theirs)
+                trail[length, 0], trail[length, 1], cells[kept + column] = kept + column, NOTHING, theirs
+                length += 1
             elif column < width - 1:
-                pending[found, 0], pending[found, 1] = ours, theirs
-                found += 1
+                pending[found, 0], pending[found, 1], pending[found, 2] = ours, theirs, top
+                top, found = found, found + 1
             else:
                 agreed = agreed + 1 if ours == theirs else CONFLICT
+    forest.counters[TRAIL], forest.counters[PAIRS] = length, found
     forest.counters[WORK] += _WORK_PER_CELL * done * width + _WORK_PER_MERGE
     return agreed
-
-
-@inline
-def _write(forest: Forest, cell: int, value: int) -> None:
-    length = forest.counters[TRAIL]
-    forest.trail[length, 0], forest.trail[length, 1] = cell, forest.cells[cell]
-    forest.cells[cell], forest.counters[TRAIL] = value, length + 1
 
 
 @inline

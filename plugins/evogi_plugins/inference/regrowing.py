@@ -6,6 +6,7 @@ have their say. So a search that went wrong need not start over.
 
 import math
 from dataclasses import asdict, dataclass, field
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,9 +19,10 @@ from evogi_plugins.inference.evidence import evidence_of
 _FEWEST_STRINGS, _MOST_CELLS = 300, 20_000_000
 """Symbols in the sample times the cells of a row."""
 _SHARES = (2.0, 2.0)
-_EXPLAINED, _SUPPORT = 0.25, 6.0
-"""A machine explains a sample if it saves this share of a guess's bits, and so many times its own."""
-_CUTS = (0.05, 0.5)
+_APPROXIMATED, _SUPPORT = 0.25, 6.0
+"""A machine approximates a sample if it saves this share of the bits, and explains it if also so many times its own."""
+_CUTS = (0.04, 0.5)
+"""The range of the share of the arcs that a try cuts."""
 _NARROWEST, _WIDEST = 8, 32
 _WIDER_EVERY = 4
 """The beam is doubled after so many tries without a gain."""
@@ -32,8 +34,10 @@ _GAIN, _GAIN_SHARE = 30.0, 0.02
 """Luck gives less than so many bits, and less than this share of the saving is a finishing touch."""
 _SETTLED = 8
 """Tries without a better whole DFA, after which it is taken for the answer."""
-_WORK_PER_STRING = 60_000
-"""For each unit of the inference's patience: what one search may spend without a gain."""
+_WORK_IF_APPROXIMATED, _WORK_IF_BLIND, _WORK_IF_PROMISING = 15_000, 75_000, 250_000
+"""What one search may spend without a gain, for each string and each unit of the inference's patience."""
+_MOST_STRINGS_BLIND = 8000
+"""In a larger sample the first merges pay at once, if any do."""
 
 
 @dataclass
@@ -71,6 +75,33 @@ class Chain:
         return False
 
 
+class _Prospects(NamedTuple):
+    """What the best machine so far leaves to be found."""
+
+    strings: int
+    patience: int
+    approximated: bool
+    explained: bool
+
+    @classmethod
+    def of(cls, outlook: Outlook) -> Self:
+        inference, sample, best = outlook.inference, outlook.sample, outlook.best[0]
+        saving = inference.saving(best.machine, sample)
+        approximated = saving >= _APPROXIMATED * (best.bits + saving)
+        explained = approximated and saving >= _SUPPORT * best.machine.bits()
+        return cls(len(evidence_of(sample).strings), inference.patience, approximated, explained)
+
+    def rule_out(self, chain: Chain) -> bool:
+        """Until merges begin to pay, a large DFA looks just like random labels. So those too get a fair try."""
+        if self.approximated:
+            work = _WORK_IF_APPROXIMATED * self.strings
+        elif chain.saving > _GAIN:
+            work = _WORK_IF_PROMISING * self.strings
+        else:
+            work = _WORK_IF_BLIND * min(self.strings, _MOST_STRINGS_BLIND)
+        return chain.idle_work > work * self.patience
+
+
 class Regrowing(Method):
     """Beam search over state merges, which cuts arcs and decides them again. For large DFAs and few strings."""
 
@@ -86,29 +117,17 @@ class Regrowing(Method):
         evidence = evidence_of(sample)
         if evidence.positives_only or len(evidence.strings) < _FEWEST_STRINGS or any(c.settled for c in chains):
             return Plan(())
-        if chains and all(chain.idle_work > _patience(outlook) for chain in chains):
+        leader, prospects = outlook.best[0], _Prospects.of(outlook)
+        if prospects.explained and self.name not in leader.methods:
             return Plan(())
-        if self.name not in outlook.best[0].methods and _explained(outlook):
-            return Plan(())
-        return Plan(_SHARES, hopeful=True)
+        return Plan(()) if chains and all(map(prospects.rule_out, chains)) else Plan(_SHARES, hopeful=True)
 
     def search(self, attempt: Attempt) -> list[Finding]:
         beam, rng = Beam(evidence_of(attempt.sample), attempt.work), np.random.default_rng(attempt.seed)
         chain, current = _resumed(beam, attempt)
-        found = _regrown(beam, chain, current, attempt.work, rng, _patience(attempt))
+        found = _regrown(beam, chain, current, attempt.work, rng, _Prospects.of(attempt))
         attempt.kept.append(asdict(chain))
         return [Finding(beam.dfa_of(found))] if found else []
-
-
-def _patience(outlook: Outlook) -> int:
-    """Random labels look just like a DFA that has yet to be found, so only the sample's size can set this."""
-    return _WORK_PER_STRING * outlook.inference.patience * len(evidence_of(outlook.sample).strings)
-
-
-def _explained(outlook: Outlook) -> bool:
-    best = outlook.best[0]
-    saving = outlook.inference.saving(best.machine, outlook.sample)
-    return saving >= max(_EXPLAINED * (best.bits + saving), _SUPPORT * best.machine.bits())
 
 
 def _resumed(beam: Beam, attempt: Attempt) -> tuple[Chain, Partial]:
@@ -123,12 +142,12 @@ def _resumed(beam: Beam, attempt: Attempt) -> tuple[Chain, Partial]:
 
 
 def _regrown(
-    beam: Beam, chain: Chain, current: Partial, work: Work, rng: np.random.Generator, patience: int
+    beam: Beam, chain: Chain, current: Partial, work: Work, rng: np.random.Generator, prospects: _Prospects
 ) -> Partial | None:
     """Advance the chain. Return its best whole DFA if that is new, or else the partial one after a gain."""
     found, saving = None, chain.saving
-    while work.left and not chain.settled and chain.idle_work <= patience:
-        spent, kept = work.spent, rng.random(len(current.moves)) > rng.uniform(*_CUTS)
+    while work.left and not chain.settled and not prospects.rule_out(chain):
+        spent, kept = work.spent, rng.random(len(current.moves)) > np.exp(rng.uniform(*np.log(_CUTS)))
         style = chain.style
         partial, whole = beam.grown(current.moves[kept], style, rng)
         lead = partial.bits - current.bits + style.bonus * (partial.states - current.states)
