@@ -114,6 +114,14 @@ class Beam:
         evidence = self._options(moves[None], states, np.zeros(0, np.int64)).evidence
         return Partial(moves, float((evidence + self._prior(states, np.array([len(moves)])))[0]))
 
+    def cut(self, partial: Partial, share: float, rng: np.random.Generator) -> np.ndarray:
+        """Its moves less about this share: single ones or, since only so can a needless state go, all at some states."""
+        moves = partial.moves
+        if rng.random() < 0.5:
+            return moves[rng.random(len(moves)) > share]
+        kept = rng.random(START + partial.states) > share / 2
+        return moves[kept[moves[:, 0] // self._fringe.width] & kept[moves[:, 1]]]
+
     def moves_of(self, dfa: Dfa) -> np.ndarray:
         """For a DFA of at most `most_states`."""
         table = dfa.trimmed().transitions + START

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.automata.dfa import Dfa
+from evogi.automata.traffic import arc_counts
 from evogi.inference import Work
 from evogi.kernels.compile import inline
 from evogi.kernels.light import light_kernel
@@ -30,6 +31,7 @@ _WORK_PER_SLOT, _WORK_PER_PAIR, _ACCESSES_PER_WORK = 5, 8, 2
 _PUBLISHED_IN = (0, 2)
 """As published it gives one answer, so that gets a short try and then a long one, in these rounds."""
 _MERGINGS = 50
+_STRINGS_PER_ARC, _FEWEST_USES = 15, 4
 _WORK_PER_SYMBOL, _WORK_PER_SYMBOL_SCORED, _WORK_PER_MERGING = 200, 4, 1_000_000
 """For building the tree, and for minimising and scoring the result."""
 
@@ -48,6 +50,8 @@ class Edsm(Method):
         sample, work = attempt.sample, attempt.work
         if not (merged := _best_merging(sample, work, attempt.seed, published=attempt.round in _PUBLISHED_IN)):
             return []
+        if not attempt.round and _well_trodden(merged, evidence_of(sample)):  # This spares compiling the repair.
+            return [Finding(merged)]
         work.limit = min(work.limit, work.spent + work.limit // 4)
         repaired = attempt.inference.repair(merged, sample, work, attempt.seed, thorough=False)
         # Repair may give up a label for a few bits. What the label would have cost is evidence on whether it is wrong.
@@ -64,9 +68,16 @@ def _best_merging(sample: Sample, work: Work, seed: int, published: bool) -> Dfa
         if dfa is None or dfa in found:
             break
         found[dfa] = total_bits(dfa, evidence_of(sample))
-        if work.spent > work.limit // 3:
+        if work.spent > work.limit // 3 or _well_trodden(dfa, evidence_of(sample)):
             break
     return min(found, key=found.__getitem__, default=None)
+
+
+def _well_trodden(dfa: Dfa, evidence: Evidence) -> bool:
+    """Whether no part of it rests on a few strings, as that would which fits a wrong label or mends a wrong merge."""
+    counts = arc_counts(dfa.transitions, dfa.start, evidence.strings, evidence.weights)
+    enough = len(evidence.strings) >= _STRINGS_PER_ARC * dfa.transitions.size
+    return bool(enough and (counts[counts > 0] >= _FEWEST_USES).all())
 
 
 def merge_states(sample: Sample, work: Work, seed: int | None = None) -> Dfa | None:

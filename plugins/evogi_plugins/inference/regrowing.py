@@ -23,16 +23,16 @@ _APPROXIMATED, _SUPPORT = 0.25, 6.0
 """A machine approximates a sample if it saves this share of the bits, and explains it if also so many times its own."""
 _CUTS = (0.04, 0.5)
 """The range of the share of the arcs that a try cuts."""
-_NARROWEST, _WIDEST = 8, 32
+_NARROWEST, _WIDEST = 6, 24
 _WIDER_EVERY = 4
 """The beam is doubled after so many tries without a gain."""
 _BONUS, _TAKEOFF = 1.0, 100.0
 """Once so many bits are saved, the bonus would only breed needless states."""
 _TEMPERATURE = 3.0
 """A result that is so many bits worse is taken half of the time."""
-_GAIN, _GAIN_SHARE = 30.0, 0.02
+_GAIN, _GAIN_SHARE = 30.0, 0.005
 """Luck gives less than so many bits, and less than this share of the saving is a finishing touch."""
-_SETTLED = 8
+_SETTLED = 12
 """Tries without a better whole DFA, after which it is taken for the answer."""
 _WORK_IF_APPROXIMATED, _WORK_IF_BLIND, _WORK_IF_PROMISING = 15_000, 75_000, 250_000
 """What one search may spend without a gain, for each string and each unit of the inference's patience."""
@@ -147,9 +147,8 @@ def _regrown(
     """Advance the chain. Return its best whole DFA if that is new, or else the partial one after a gain."""
     found, saving = None, chain.saving
     while work.left and not chain.settled and not prospects.rule_out(chain):
-        spent, kept = work.spent, rng.random(len(current.moves)) > np.exp(rng.uniform(*np.log(_CUTS)))
-        style = chain.style
-        partial, whole = beam.grown(current.moves[kept], style, rng)
+        spent, style, share = work.spent, chain.style, math.exp(rng.uniform(*np.log(_CUTS)))
+        partial, whole = beam.grown(beam.cut(current, share, rng), style, rng)
         lead = partial.bits - current.bits + style.bonus * (partial.states - current.states)
         if lead > _TEMPERATURE * math.log2(1 - rng.random()):
             current = partial
