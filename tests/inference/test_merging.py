@@ -5,8 +5,11 @@ import pytest
 
 from evogi.automata.dfa import Dfa
 from evogi.inference import Work
+from evogi.kernels import light
+from evogi.methods import Attempt
 from evogi.samples.sample import Sample
-from evogi_plugins.inference.edsm import merge_states
+from evogi_plugins.inference.edsm import Edsm, merge_states
+from evogi_plugins.inference.shortest import Shortest
 from evogi_plugins.inference.smallest import MAX_LISTED, smallest_consistent
 
 PLENTY = 10**9
@@ -25,6 +28,62 @@ def fits(dfa, sample):
 def test_edsm_identifies_a_random_dfa(seed, labelled_by):
     target = random_dfa(30, seed)
     assert merge_states(labelled_by(target, 5000), Work(PLENTY)) == target
+
+
+def plainly_merged(sample):
+    """Blue-fringe EDSM on a dictionary, which is copied for every trial. A node is a prefix, and None keys a label."""
+    tree = {}
+    for string, label in zip(sample, sample.labels.tolist(), strict=True):
+        tree |= {(string[:i], symbol): string[: i + 1] for i, symbol in enumerate(string)} | {(string, None): label}
+
+    def merged(arc, red):
+        cells, pairs, agreed = tree | {arc: red}, [(red, tree[arc])], 0
+        for kept, folded in pairs:
+            for key in (*sample.alphabet, None):
+                if (folded, key) not in cells:
+                    continue
+                if (kept, key) not in cells:
+                    cells[kept, key] = cells[folded, key]
+                elif key is not None:
+                    pairs.append((cells[kept, key], cells[folded, key]))
+                elif cells[kept, key] == cells[folded, key]:
+                    agreed += 1
+                else:
+                    return None
+        return agreed, cells
+
+    reds = [()]
+    while True:
+        before, offers = len(reds), []
+        for arc in ((red, symbol) for red in reds for symbol in sample.alphabet):
+            if arc in tree and tree[arc] not in reds:
+                fitting = [offer for red in reds if (offer := merged(arc, red))]
+                offers += fitting
+                reds += [] if fitting else [tree[arc]]
+        if len(reds) == before and not offers:
+            arcs = {(red, key): child for (red, key), child in tree.items() if red in reds and key is not None}
+            return Dfa.from_arcs(arcs, (), [red for red in reds if tree.get((red, None))], sample.alphabet).minimised()
+        if len(reds) == before:
+            tree = max(offers, key=lambda offer: offer[0])[1]
+
+
+@pytest.mark.parametrize("allowance", [0, 10**12], ids=["compiled", "in Python"])
+def test_edsm_makes_the_merges_of_the_published_algorithm(allowance, labelled_by, monkeypatch):
+    for name in ("WITH_NUMBA", "WITHOUT_NUMBA"):
+        monkeypatch.setattr(light, name, allowance)
+    for seed in range(6):
+        sample = labelled_by(random_dfa(20, seed), 120, longest=9, seed=seed)
+        assert merge_states(sample, Work(PLENTY)) == plainly_merged(sample)
+
+
+@pytest.mark.parametrize("flipped", [[], [500]])
+def test_the_first_merging_is_repaired_only_if_part_of_it_rests_on_few_strings(flipped, labelled_by, monkeypatch):
+    strings, repaired = sorted(set(labelled_by(random_dfa(5, 0), 1500))), []
+    labels = Dfa.from_regex("a*b*a*b*").classify(strings) ^ np.isin(np.arange(len(strings)), flipped)
+    monkeypatch.setattr(Shortest, "repair", lambda _, dfa, *__, **___: repaired.append(dfa) or dfa)
+    known = {"sample": Sample.of(strings, labels), "best": (), "round": 0, "inference": Shortest()}
+    assert Edsm().search(Attempt(**known, work=Work(10**7), seed=0, parts=None))
+    assert len(repaired) == len(flipped)
 
 
 def test_edsm_fits_even_random_labels_and_each_seed_is_another_try(labelled_by):

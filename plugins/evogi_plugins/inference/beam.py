@@ -115,7 +115,7 @@ class Beam:
         return Partial(moves, float((evidence + self._prior(states, np.array([len(moves)])))[0]))
 
     def cut(self, partial: Partial, share: float, rng: np.random.Generator) -> np.ndarray:
-        """Its moves less about this share: single ones or, since only so can a needless state go, all at some states."""
+        """Its moves less about this share: single ones or, so that a needless state can go, all at some states."""
         moves = partial.moves
         if rng.random() < 0.5:
             return moves[rng.random(len(moves)) > share]
