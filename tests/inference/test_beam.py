@@ -97,7 +97,7 @@ def test_evidence_and_gains_equal_those_of_a_count_of_the_strings_that_meet(alph
         for state in range(START, START + states):
             pairs = [(vote, met[place(arcs, state, left)]) for left, vote in blue]
             gains = np.array([bits(ours + theirs) - bits(ours) - bits(theirs) for ours, theirs in pairs])
-            if gains[gains < 0].sum() > -10:  # Otherwise the walk may have given up.
+            if gains[gains < 0].sum() > -6:  # Otherwise the walk may have given up.
                 assert options.gains[0, state] == pytest.approx(gains.sum(), abs=0.01)
                 compared += bool(np.abs(gains).sum() > 0.1)
     assert compared > 50

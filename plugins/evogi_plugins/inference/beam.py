@@ -26,7 +26,7 @@ _PATIENCE, _PATIENCE_PER_STATE = 30, 0.25
 _JITTER = 0.2
 _STEPS_PER_ARC = 4
 """A step decides nothing for a partial DFA that has that arc already. This bounds the steps."""
-_WORK_PER_STEP, _WORK_PER_OPTION, _WORK_PER_MOVE_TIDIED, _WORK_PER_SYMBOL = 60_000, 5, 600, 100
+_WORK_PER_STEP, _WORK_PER_OPTION, _WORK_PER_MOVE_TIDIED, _WORK_PER_SYMBOL = 80_000, 5, 600, 100
 
 
 class Partial(NamedTuple):

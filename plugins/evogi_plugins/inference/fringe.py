@@ -5,6 +5,7 @@ and a partial DFA is a list of moves (arc, state) that may be made in any order.
 move hang below it as a tree: its blue node. Rows and arcs are named by their index in `cells`, and 0 is none.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,10 @@ _CONFLICT_BITS = 8
 """The log odds that a label is right. A few labels thus veto a merge that has little else to say for it, while a
 strong merge survives the strings that an earlier mistake has led astray."""
 _MOST_VOTES = 15
-_HOPELESS_BITS = -10.0
-"""A merge is not followed further once its evidence is below this."""
-_WORK_PER_CELL_FOLDED, _WORK_PER_NODE_WALKED, _WORK_PER_LANE, _WORK_PER_MOVE = 3, 25, 3, 2
+_HOPELESS_BITS, _HOPELESS_BY_ROOT = 6.0, 0.5
+"""A merge is given up once it has lost so many bits, and so many more times the root of the blue node's strings: a
+large tree may well begin with a branch that an earlier mistake has spoilt."""
+_WORK_PER_CELL_FOLDED, _WORK_PER_NODE_WALKED, _WORK_PER_LANE, _WORK_PER_MOVE = 4, 40, 4, 2
 _LANES_PER_STATE = 200
 """Room for the walk of a blue node. Where it runs out, as on very long strings, the walk goes no deeper."""
 
@@ -160,6 +162,7 @@ def _compare(fringe: Fringe, blue: int, states: int, gains: np.ndarray) -> None:
     for lane in range(states):
         lanes[lane, 0], lanes[lane, 1], gains[START + lane] = START + lane, (START + lane) * fringe.width, 0
     node, first, past, depth, work = blue, 0, states, 0, 0
+    hopeless = np.float32(-_HOPELESS_BITS - _HOPELESS_BY_ROOT * math.sqrt(cells[blue + fringe.width + STRINGS]))
     while True:
         if cells[node + symbols]:
             by_votes = fringe.gains[_clamped(cells[node + symbols])]
@@ -178,7 +181,7 @@ def _compare(fringe: Fringe, blue: int, states: int, gains: np.ndarray) -> None:
         for lane in range(above, first):
             state, row = lanes[_at(lane), 0], cells[_at(lanes[_at(lane), 1] + symbol)]
             lanes[_at(past), 0], lanes[_at(past), 1] = state, row
-            past += (row != 0) & (gains[_at(state)] > _HOPELESS_BITS)
+            past += (row != 0) & (gains[_at(state)] > hopeless)
         work += _WORK_PER_NODE_WALKED + symbols + _WORK_PER_LANE * (first - above)
     fringe.counters[WORK] += work
 

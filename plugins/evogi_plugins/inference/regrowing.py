@@ -21,22 +21,21 @@ _FEWEST_STRINGS, _MOST_CELLS = 300, 20_000_000
 _SHARES = (2.0, 2.0)
 _APPROXIMATED, _SUPPORT = 0.25, 6.0
 """A machine approximates a sample if it saves this share of the bits, and explains it if also so many times its own."""
-_CUTS = (0.04, 0.5)
+_CUTS = (0.05, 0.35)
 """The range of the share of the arcs that a try cuts."""
-_NARROWEST, _WIDEST = 6, 24
-_WIDER_EVERY = 4
-"""The beam is doubled after so many tries without a gain."""
+_WIDEST, _WIDEST_IF_WHOLE, _WIDER_EVERY = 16, 4, 2
+"""After a gain the beam holds one partial DFA. It is doubled every so many tries, as many tries do more than width."""
 _BONUS, _TAKEOFF = 1.0, 100.0
 """Once so many bits are saved, the bonus would only breed needless states."""
 _TEMPERATURE = 3.0
 """A result that is so many bits worse is taken half of the time."""
 _GAIN, _GAIN_SHARE = 30.0, 0.005
 """Luck gives less than so many bits, and less than this share of the saving is a finishing touch."""
-_SETTLED = 12
+_SETTLED = 16
 """Tries without a better whole DFA, after which it is taken for the answer."""
-_WORK_IF_APPROXIMATED, _WORK_IF_BLIND, _WORK_IF_PROMISING = 15_000, 75_000, 250_000
+_WORK_IF_APPROXIMATED, _WORK_IF_BLIND, _WORK_IF_PROMISING = 20_000, 100_000, 300_000
 """What one search may spend without a gain, for each string and each unit of the inference's patience."""
-_MOST_STRINGS_BLIND = 8000
+_MOST_STRINGS_BLIND = 6000
 """In a larger sample the first merges pay at once, if any do."""
 
 
@@ -60,7 +59,7 @@ class Chain:
 
     @property
     def style(self) -> Style:
-        width = min(_NARROWEST << self.idle_tries // _WIDER_EVERY, _WIDEST) if self.whole_bits is None else _NARROWEST
+        width = min(1 << self.idle_tries // _WIDER_EVERY, _WIDEST if self.whole_bits is None else _WIDEST_IF_WHOLE)
         return Style(width, _BONUS if self.saving < _TAKEOFF else 0.0)
 
     def note(self, partial: Partial, whole: Partial | None, work: int) -> bool:
