@@ -47,12 +47,12 @@ class Style(NamedTuple):
 
 
 class Beam:
-    def __init__(self, evidence: Evidence, work: Work) -> None:
-        self._alphabet, self._work = evidence.strings.alphabet, work
+    def __init__(self, evidence: Evidence, work: Work, conflict_bits: float) -> None:
+        self._alphabet, self.work = evidence.strings.alphabet, work
         symbols, sizes = len(self._alphabet), np.arange(2, _MOST_STATES + 1)
         affordable = sizes * np.log2(sizes) * max(symbols - 1, 1) * _STRINGS_PER_BIT < len(evidence.strings)
         self.most_states = 2 + int(affordable.sum())
-        self._fringe = fringe_of(evidence, self.most_states, _STEPS_PER_ARC * self.most_states * symbols)
+        self._fringe = fringe_of(evidence, self.most_states, _STEPS_PER_ARC * self.most_states * symbols, conflict_bits)
         work.spent += _WORK_PER_SYMBOL * len(evidence.strings.symbols)
         sizes = np.unique(np.geomspace(2, self.most_states, _SIZES).round())
         unseen = sizes - np.arange(self.most_states + 1)[:, None]
@@ -84,7 +84,7 @@ class Beam:
             patience -= 1
             if not len(guide):
                 return self.scored(best), self.scored(beam[leader])
-            if patience < 0 or not self._work.left or beam.shape[1] + 1 == len(self._fringe.made):
+            if patience < 0 or not self.work.left or beam.shape[1] + 1 == len(self._fringe.made):
                 return self.scored(best), None
             parents, targets, leader = _selected(options, bits, states, style.width)
             steps = np.column_stack([options.arcs[parents], targets]).astype(np.int32)
@@ -95,7 +95,7 @@ class Beam:
         gains = np.full((len(beam), states.max() + 2), -np.inf, np.float32)
         options, counters = Options(np.empty(len(beam)), np.empty(len(beam), np.int32), gains), self._fringe.counters
         weigh(self._fringe, beam, states, guide, options)
-        self._work.spent += int(counters[WORK]) + _WORK_PER_STEP + _WORK_PER_OPTION * gains.size
+        self.work.spent += int(counters[WORK]) + _WORK_PER_STEP + _WORK_PER_OPTION * gains.size
         counters[WORK] = 0
         return options
 
@@ -109,7 +109,7 @@ class Beam:
                         numbers[target] = START + len(order)
                         order.append(target)
                     tidy.append((numbers[state] * width + symbol, numbers[target]))
-        self._work.spent += _WORK_PER_MOVE_TIDIED * len(moves)
+        self.work.spent += _WORK_PER_MOVE_TIDIED * len(moves)
         moves, states = np.array(tidy, np.int32).reshape(-1, 2), np.array([len(order)])
         evidence = self._options(moves[None], states, np.zeros(0, np.int64)).evidence
         return Partial(moves, float((evidence + self._prior(states, np.array([len(moves)])))[0]))

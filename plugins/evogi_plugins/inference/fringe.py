@@ -19,9 +19,6 @@ VOTES, STRINGS = -2, -1
 """A row has a child for each symbol. Then come the accepted less the rejected strings that end there, and the strings
 that pass through."""
 
-_CONFLICT_BITS = 8
-"""The log odds that a label is right. A few labels thus veto a merge that has little else to say for it, while a
-strong merge survives the strings that an earlier mistake has led astray."""
 _MOST_VOTES = 15
 _HOPELESS_BITS, _HOPELESS_BY_ROOT = 6.0, 0.5
 """A merge is given up once it has lost so many bits, and so many more times the root of the blue node's strings: a
@@ -68,25 +65,26 @@ class Options(NamedTuple):
     """By state: the further bits that sending the arc there would save, if its strings did not meet each other."""
 
 
-def fringe_of(evidence: Evidence, states: int, most_moves: int) -> Fringe:
+def fringe_of(evidence: Evidence, states: int, most_moves: int, conflict_bits: float) -> Fringe:
+    """`conflict_bits` is the log odds that a label is right."""
     tree, width = prefix_tree(evidence), len(evidence.strings.alphabet) + 2
     nodes, root = len(tree.parent), START + states
     cells = np.zeros((root + nodes, width), np.int32)
     cells[root + tree.parent[1:], tree.symbol[1:]] = (root + np.arange(1, nodes)) * width
     cells[root:, VOTES], cells[root:, STRINGS] = tree.ends[:, 1] - tree.ends[:, 0], tree.through
     cells[START] = cells[root]
-    gains = _gains((tree.ends[:, 1].sum() + 1) / (tree.through[0] + 2))
+    gains = _gains((tree.ends[:, 1].sum() + 1) / (tree.through[0] + 2), conflict_bits)
     made, trail = np.zeros((most_moves + 1, 3), np.int32), np.empty((cells.size + most_moves, 2), np.int32)
     pairs = np.empty((nodes + _LANES_PER_STATE * root, 2), np.int32)
     stack, counters = np.empty((nodes + 1, 4), np.int64), np.array([0, cells.size])
     return Fringe(cells.ravel(), width, root * width, gains, made, np.zeros(len(made)), trail, pairs, stack, counters)
 
 
-def _gains(accepted: float) -> np.ndarray:
+def _gains(accepted: float, conflict_bits: float) -> np.ndarray:
     """Up to a constant factor a label, a row with v votes has the likelihood p 2^(cv/2) + (1 − p) 2^(−cv/2)."""
 
     def bits(votes: np.ndarray) -> np.ndarray:
-        lead = _CONFLICT_BITS * votes / 2
+        lead = conflict_bits * votes / 2
         return np.logaddexp2(np.log2(accepted) + lead, np.log2(1 - accepted) - lead)
 
     votes = np.arange(-_MOST_VOTES, _MOST_VOTES + 1)

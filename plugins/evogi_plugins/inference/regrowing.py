@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.inference import Work
 from evogi.methods import Attempt, Finding, Method, Outlook, Plan
 from evogi_plugins.inference.beam import Beam, Partial, Style
 from evogi_plugins.inference.evidence import evidence_of
@@ -21,6 +20,11 @@ _FEWEST_STRINGS, _MOST_CELLS = 300, 20_000_000
 _SHARES = (2.0, 2.0)
 _APPROXIMATED, _SUPPORT = 0.25, 6.0
 """A machine approximates a sample if it saves this share of the bits, and explains it if also so many times its own."""
+_LENIENT, _STRICT = 8.0, 20.0
+"""The bits that a label costs if it disagrees. At first a few labels veto a weak merge, while a strong one survives the
+strings that an earlier mistake has led astray. But that also gives up labels which one more state would fit."""
+_FEW_ERRORS = 0.004
+"""A DFA that is wrong on no more than this share of the strings is gone over again, strictly."""
 _CUTS = (0.05, 0.35)
 """The range of the share of the arcs that a try cuts."""
 _WIDEST, _WIDEST_IF_WHOLE, _WIDER_EVERY = 16, 4, 2
@@ -31,7 +35,7 @@ _TEMPERATURE = 3.0
 """A result that is so many bits worse is taken half of the time."""
 _GAIN, _GAIN_SHARE = 30.0, 0.005
 """Luck gives less than so many bits, and less than this share of the saving is a finishing touch."""
-_SETTLED = 16
+_SETTLED = 12
 """Tries without a better whole DFA, after which it is taken for the answer."""
 _WORK_IF_APPROXIMATED, _WORK_IF_BLIND, _WORK_IF_PROMISING = 20_000, 100_000, 300_000
 """What one search may spend without a gain, for each string and each unit of the inference's patience."""
@@ -52,6 +56,7 @@ class Chain:
     """The score of the best DFA that has an arc for every string."""
     whole_tries: int = 0
     """Since that was found."""
+    conflict_bits: float = _LENIENT
 
     @property
     def settled(self) -> bool:
@@ -122,29 +127,41 @@ class Regrowing(Method):
         return Plan(()) if chains and all(map(prospects.rule_out, chains)) else Plan(_SHARES, hopeful=True)
 
     def search(self, attempt: Attempt) -> list[Finding]:
-        beam, rng = Beam(evidence_of(attempt.sample), attempt.work), np.random.default_rng(attempt.seed)
-        chain, current = _resumed(beam, attempt)
-        found = _regrown(beam, chain, current, attempt.work, rng, _Prospects.of(attempt))
+        evidence, work, rng = evidence_of(attempt.sample), attempt.work, np.random.default_rng(attempt.seed)
+        chain, prospects = _resumed(attempt), _Prospects.of(attempt)
+        dfa, found = next(old.machine for old in attempt.best if isinstance(old.machine, Dfa)), []
+        while True:
+            beam = Beam(evidence, work, chain.conflict_bits)
+            if partial := _regrown(beam, chain, _start(beam, chain, dfa), rng, prospects):
+                found.append(Finding(dfa := beam.dfa_of(partial)))
+            if not chain.settled or chain.conflict_bits == _STRICT:
+                break
+            if not 0 < attempt.inference.score(dfa, attempt.sample)[1] <= _FEW_ERRORS * len(evidence.strings):
+                break
+            chain = Chain(chain.moves, chain.saving, conflict_bits=_STRICT)
         attempt.kept.append(asdict(chain))
-        return [Finding(beam.dfa_of(found))] if found else []
+        return found
 
 
-def _resumed(beam: Beam, attempt: Attempt) -> tuple[Chain, Partial]:
-    """The search's own chain, unless the other is well ahead. The best DFA of all the methods may be a better start."""
+def _resumed(attempt: Attempt) -> Chain:
+    """The search's own chain, unless the other is well ahead."""
     chains = [Chain(**memo) for memo in attempt.memos] or [Chain()]
     own, ahead = chains[attempt.number % len(chains)], max(chains, key=lambda chain: chain.saving)
-    chain = ahead if ahead.saving > own.saving + _GAIN else own
+    return ahead if ahead.saving > own.saving + _GAIN else own
+
+
+def _start(beam: Beam, chain: Chain, dfa: Dfa) -> Partial:
+    """Where the chain stands, unless the best DFA of all the methods is better."""
     starts = [np.array(chain.moves, np.int32).reshape(-1, 2)]
-    dfa = next(old.machine for old in attempt.best if isinstance(old.machine, Dfa))
     starts += [beam.moves_of(dfa)] if dfa.states <= beam.most_states else []
-    return chain, max(map(beam.scored, starts), key=lambda start: start.bits + chain.style.bonus * start.states)
+    return max(map(beam.scored, starts), key=lambda start: start.bits + chain.style.bonus * start.states)
 
 
 def _regrown(
-    beam: Beam, chain: Chain, current: Partial, work: Work, rng: np.random.Generator, prospects: _Prospects
+    beam: Beam, chain: Chain, current: Partial, rng: np.random.Generator, prospects: _Prospects
 ) -> Partial | None:
     """Advance the chain. Return its best whole DFA if that is new, or else the partial one after a gain."""
-    found, saving = None, chain.saving
+    found, saving, work = None, chain.saving, beam.work
     while work.left and not chain.settled and not prospects.rule_out(chain):
         spent, style, share = work.spent, chain.style, math.exp(rng.uniform(*np.log(_CUTS)))
         partial, whole = beam.grown(beam.cut(current, share, rng), style, rng)
