@@ -145,7 +145,7 @@ def test_a_search_depends_on_its_attempt_alone_and_stops_when_told():
 
 
 def test_it_asks_for_work_only_on_large_labelled_samples_that_nothing_explains():
-    target = random_dfa(6, 3)
+    target = Dfa.from_regex("(a|b)*a(a|b)(a|b)")
     sample, plan = sparse(target, 1000, noise=0.05), Regrowing().plan
     assert len(plan(outlook_on(sample)).shares) == 2 and plan(outlook_on(sample)).hopeful
     needless = [
