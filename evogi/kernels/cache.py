@@ -15,7 +15,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import platformdirs
-from numba.core import caching, compiler, config, serialize
+from numba.core import caching, compiler, config, environment, serialize
 from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -30,6 +30,15 @@ def _needed_symbols(module: Any) -> list[str]:
     """What machine code takes from the process into which it is loaded."""
     names = (value.name for value in (*module.functions, *module.global_variables) if value.is_declaration)
     return [name for name in names if not name.startswith("llvm.")]
+
+
+def _without_numbas_modules(own: Any) -> Any:
+    """Loading an environment imports its function's module, for globals that compiled code never reads."""
+    if not own.globals["__name__"].startswith("numba."):
+        return own
+    bare = environment.Environment({"__name__": "builtins"})
+    bare.consts[:], bare.env_name = own.consts, own.env_name
+    return bare
 
 
 class DigestCache(caching.NullCache):
@@ -62,7 +71,9 @@ class DigestCache(caching.NullCache):
             warnings.warn(f"The kernel {self._name} will compile at every start: {cause}.", stacklevel=1)
             return
         path = self._path(signature, compiled.codegen)
-        payload = serialize.dumps((_needed_symbols(compiled.library._final_module), compiled._reduce()))
+        *parts, environments = compiled._reduce()
+        parts.append(tuple(map(_without_numbas_modules, environments)))
+        payload = serialize.dumps((_needed_symbols(compiled.library._final_module), parts))
         with contextlib.suppress(OSError):  # A read-only or full disk costs a compilation next time, no more.
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -48,6 +48,30 @@ def test_the_cache_follows_callees_and_constants_and_survives_damage(call, tmp_p
     assert call(2, "x") == (2, True)
 
 
+ALLOCATING = """
+import sys, numpy
+from evogi.kernels.compile import kernel
+
+@kernel
+def squares(n):
+    return numpy.ones(n) * n * n
+
+try:
+    print(*squares(2), *{"numba.np.arrayobj", "scipy.linalg"} & set(sys.modules))
+    squares(-1)
+except ValueError as error:
+    print(error)
+"""
+
+
+@pytest.mark.slow
+def test_a_cached_kernel_allocates_and_raises_without_the_modules_that_compiled_it(tmp_path):
+    environment, command = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, [sys.executable, "-c", ALLOCATING]
+    cold, warm = (subprocess.run(command, env=environment, capture_output=True, text=True).stdout for _ in range(2))
+    assert "numba.np.arrayobj" in cold
+    assert warm.splitlines() == ["4.0 4.0", "negative dimensions not allowed"]
+
+
 def test_an_unwritable_cache_is_done_without(call):
     assert call(2, "x", cache="callee.py/below-a-file") == (2, True)
 
