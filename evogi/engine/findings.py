@@ -159,7 +159,12 @@ def _task_metrics(standing: Standing, config: Config, *, with_network: bool) -> 
     metrics = {} if winner.translates else automaton_metrics(dfa, network, task, seed)
     if winner is not dfa:
         metrics |= automaton_metrics(winner, None, task, seed, WINNER_PREFIX)
-    return metrics | (task.metrics(network, seed) if network else {})
+    if network:
+        return metrics | task.metrics(network, seed)
+    if config.inference and config.inference.networks and not winner.translates:  # Programs of 0.1.0 look these up.
+        names = ("automaton_network_agreement", "train_accuracy", *["test_accuracy"] * (test is not None))
+        metrics |= dict.fromkeys(names)
+    return metrics
 
 
 def _work_of(network: Network, samples: list[Sample | None]) -> int:

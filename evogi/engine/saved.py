@@ -107,7 +107,11 @@ class Run:
     def network(self) -> Network:
         """In a folder of `infer`, the best that was trained on the way."""
         if not self.has_network and self._infers:
-            logger.warning("No network was trained in %s, so this one has only its initial weights.", self.folder)
+            logger.warning(
+                "No network was trained in %s, so this one has only its initial weights. "
+                "`infer` with inference.shortcut=false trains one even where the answer needs none.",
+                self.folder,
+            )
             if not self._model_path.is_file():
                 from evogi.engine.config import resolve
 

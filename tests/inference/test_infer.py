@@ -70,6 +70,7 @@ def test_a_clean_sample_ends_the_search_at_once(labelled_by):
     assert (inferred.stop, inferred.restarts, inferred.mislabelled) == ("solved", 0, [])
     assert inferred.automaton == FOUR_RUNS and inferred.accepts("0101") and not inferred.accepts("1010")
     assert inferred.metrics["smallest_languages"] == 1 and inferred.metrics["found_by"] == "exact"
+    assert inferred.metrics["train_accuracy"] is None
     assert inferred.metrics["held_out_accuracy"] == 1 and inferred.metrics["held_out_same_automaton"]
 
 
