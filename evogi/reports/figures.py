@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -25,6 +26,7 @@ _SAVING: dict[str, dict[str, Any]] = {
     "pdf": {"dpi": 300, "metadata": {"CreationDate": None, "Creator": None}},
     "png": {"dpi": 300},
 }
+_LEAST_SCALE = 0.55
 
 
 class Figure(ABC):
@@ -44,6 +46,12 @@ class Figure(ABC):
     @cached_property
     def csv(self) -> bytes:
         return csv_text(self.data()).encode()
+
+    @property
+    def least_width(self) -> int:
+        """In points: any narrower, and its text could not be read."""
+        width = re.search(rb'<svg[^>]* width="(\d+)[.\d]*pt"', self.svg)
+        return int(_LEAST_SCALE * int(width[1])) if width else 0
 
     def content(self, format: str) -> bytes:
         """Its file in one of the `FORMATS`."""

@@ -3,6 +3,7 @@
 import logging
 import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import tomli_w
@@ -55,22 +56,28 @@ def run_page(run: Run, lengths: Section | None = None) -> Page:
     configured = run if (run.folder / CONFIG).is_file() else None
     named = [part for part in PARTS if configured and part in run.options and part != "loss"]
     names = {part: str(run.options[part].get("name")) for part in named}
-    outcome, automaton = _outcome(run), attempt(lambda: run.automaton)
+    automaton = attempt(lambda: run.automaton)
     network = attempt(lambda: run.network) if run.has_network else None
     winner = attempt(lambda: None if run.machine is automaton or run.machine is network else run.machine)
     odds = None if winner and winner.weighs else attempt(lambda: run.odds)
     sample = attempt(_drawn_strings, configured, network)
     walk = attempt(Walk.of, network, sample)
+    inferred = "inference" in names
+    machines = [
+        attempt(_machine_section, winner, "machine", "The shortest machine"),
+        attempt(_machine_section, automaton, "automaton", _automaton_title(winner, inferred)),
+        attempt(_machine_section, odds, "odds", "The machine with probabilities"),
+    ]
+    answer = next(filter(None, machines), None) if inferred else None
     sections = [
+        answer,
         _findings_section(run),
         attempt(lambda run: proof_section(run, walk), run),
         attempt(odd_cases_section, configured),
         attempt(_reading_section, run),
-        _metrics_section(run),
-        attempt(_machine_section, winner, "machine", "The shortest machine"),
+        None if inferred else _metrics_section(run),
         *(attempt(lambda winner, run: replay_sections(winner, strings.training(run)), winner, configured) or ()),
-        attempt(_machine_section, automaton, "automaton", _automaton_title(winner, "inference" in names)),
-        attempt(_machine_section, odds, "odds", "The machine with probabilities"),
+        *(section for section in machines if section is not answer),
         learning_section(run),
         attempt(lambda run: accuracy_section(run, None if sample is None else network), configured),
         lengths,
@@ -79,12 +86,18 @@ def run_page(run: Run, lengths: Section | None = None) -> Page:
         attempt(stack_section, network, sample),
         attempt(graph_section, network),
         attempt(weights_section, network),
+        _metrics_section(run) if inferred else None,
         attempt(_repeat_section, configured),
     ]
-    if "inference" in names and not run.has_network:  # The other parts would only have served a network.
-        names = {part: name for part, name in names.items() if part in ("task", "inference")}
-    title = " ".join(f"{part}={name}" for part, name in names.items()) or run.folder.resolve().name
+    parts = " ".join(f"{part}={name}" for part, name in names.items())
+    title = f"The machine behind {_source(run)}" if inferred else parts or run.folder.resolve().name
+    outcome = _outcome(run, winner or automaton)
     return Page(title, str(run.folder), outcome, [section for section in sections if section], omissions)
+
+
+def _source(run: Run) -> str:
+    task = run.options["task"]
+    return str(task.get("function") or Path(str(task.get("path", ""))).name or f"task={task.get('name')}")
 
 
 def _automaton_title(winner: Machine | None, inferred: bool) -> str:
@@ -100,11 +113,12 @@ def _drawn_strings(run: Run, network: Network) -> Sample:
     return strings.thinned(run, sample, min(_STEPS_DRAWN, _SCORES_KEPT // network.architecture.ports.outputs))
 
 
-def _outcome(run: Run) -> str:
+def _outcome(run: Run, answer: Machine | None) -> str:
     if (result := run.result) is None:
         return "This run has not ended. The figures are those of its last checkpoint."
     if findings_of(result):
-        return f"A search for a machine, of {result.seconds:.1f} s."
+        headline = [answer.describe().splitlines()[0].partition(", which")[0].rstrip(":.") + "."] if answer else []
+        return " ".join([*headline, f"The verdict is: {result.metrics.get('verdict')}."])
     stage = f", with stage {result.stage} of {result.final_stage} passed," if result.final_stage > 1 else ","
     cost = f"{rounded(result.steps)} steps, {counted(result.restarts, 'restart')}"
     evidence = [f"It was {result.evidence}."] if result.evidence else []
