@@ -17,8 +17,9 @@ from evogi.inference import Work
 from evogi.kernels.compile import inline, kernel
 from evogi.kernels.integers import int64
 from evogi.kernels.light import in_python
+from evogi.machines import Machine
 from evogi.methods import Attempt, Finding, Method
-from evogi.samples.sample import Sample
+from evogi.samples.sample import POSITIVE, Sample
 from evogi_plugins.inference import folding
 from evogi_plugins.inference.description import total_bits
 from evogi_plugins.inference.evidence import Evidence, evidence_of
@@ -47,6 +48,11 @@ class Exact(Method):
     def search(self, attempt: Attempt) -> list[Finding]:
         smallest = smallest_consistent(attempt.sample, attempt.work)
         return [Finding(smallest.dfas[0], len(smallest.dfas))] if smallest else []
+
+    def extend(self, machine: Machine, attempt: Attempt) -> Machine:
+        """One that also fits the held-out strings is a smallest for the whole sample, and needs no repair."""
+        fits = (machine.classify(attempt.sample) == (attempt.sample.labels == POSITIVE)).all()
+        return machine if fits else super().extend(machine, attempt)
 
 
 @dataclass(frozen=True)
