@@ -2,7 +2,7 @@
 
 All have the same network, margin loss, curriculum and restart rule, on one core. Each runs twice: on the plain weights,
 and with evogi's gains and nearly linear initial units. The peers check a stage with the evaluation that they search
-with; evogi checks it in float64 as well.
+with; evogi checks it in float64 as well. By default it runs two searches, which take turns on the core.
 """
 
 import os
@@ -129,19 +129,26 @@ def deap_peer(gains: Gains) -> tuple[Callable[..., Any], Callable[..., Any]]:
     return start, advance
 
 
-def contest(with_gains: bool, seeds: range, limit: float) -> dict[str, list[float]]:
+PEERS = {"evosax": evosax_peer, "DEAP": deap_peer}
+
+
+def contest(with_gains: bool, seeds: range, limit: float, peers: list[str]) -> dict[str, list[float]]:
     model = {"name": "srn", "init_gain": 0.05 if with_gains else 1}
     settings = {"task": "anbncn", "model": model, "learner": {"name": "maes", "gains": with_gains}, "threads": 1}
-    times = {"evogi maes": [result.seconds for result in runs(seeds, **settings, budget={"seconds": limit})]}
+    single = settings | {"learner": {"name": "maes", "gains": with_gains, "islands": 1}}
+    times = {
+        name: [result.seconds for result in runs(seeds, **options, budget={"seconds": limit})]
+        for name, options in (("evogi maes", settings), ("one island", single))
+    }
     architecture = evogi.problem(**settings).architecture
     gains = Gains(architecture, with_gains)
 
     def draw(rng: np.random.Generator) -> np.ndarray:
         return gains.genome(architecture.initial(rng))
 
-    for name, peer in (("evosax", evosax_peer), ("DEAP", deap_peer)):
+    for name in peers:
         began = time.perf_counter()
-        start, advance = peer(gains)
+        start, advance = PEERS[name](gains)
         advance(advance(start(np.zeros(gains.size), 0), PROBLEM.stages[0])[0], PROBLEM.stages[0])
         print(f"{name} took {time.perf_counter() - began:.1f} s to import and compile", flush=True)
         times[name] = [climb_stages(start, advance, draw, seed, limit) for seed in seeds]
@@ -151,13 +158,14 @@ def contest(with_gains: bool, seeds: range, limit: float) -> dict[str, list[floa
 def main() -> None:
     parser = arguments(__doc__, seeds=10)
     parser.add_argument("--limit", type=float, default=30, help="seconds after which a run counts as that slow")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     options = parser.parse_args()
     print(machine())
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     times = {
         f"{name}, {'with gains' if with_gains else 'plain'}": seconds
         for with_gains in (True, False)
-        for name, seconds in contest(with_gains, options.seeds, options.limit).items()
+        for name, seconds in contest(with_gains, options.seeds, options.limit, options.peers).items()
     }
     for name, seconds in times.items():
         median, ours = statistics.median(seconds), statistics.median(times["evogi maes, with gains"])

@@ -147,19 +147,23 @@ def millions_a_second(loop: Callable[[np.ndarray, int], None], count: int = 300_
     return LANES * count / min(timeit.repeat(lambda: loop(numbers, count), number=1, repeat=200)) / 1e6
 
 
-def bound(hidden: int) -> None:
-    """A tanh takes 11 multiplications or multiply-adds, and a division. Each of 3 outputs is weighed, and squared."""
-    products, by_products, by_divisions = (
-        hidden * (hidden + 11 + 3) + 3,
-        *map(millions_a_second, (multiply_add, divide)),
-    )
-    print(
-        f"{hidden:3} units  {products} multiply-adds a step allow {by_products / products:.0f} M/s, "
-        f"and {hidden} divisions {by_divisions / hidden:.0f} M/s"
-    )
+def bound(hidden: int, rate: float) -> None:
+    """A tanh takes a division, and 11 multiplications or multiply-adds in its usual form, or 8 in that of `srn`.
+
+    Each of 3 outputs is weighed, and squared.
+    """
+    by_products, by_divisions = map(millions_a_second, (multiply_add, divide))
+    for tanh in (11, 8):
+        products = hidden * (hidden + tanh + 3) + 3
+        print(
+            f"{hidden:3} units  {products} multiply-adds a step, with {tanh} for a tanh, allow "
+            f"{by_products / products:.0f} M/s; evogi reaches {rate * products / by_products:.0%}"
+        )
+    print(f"{hidden:3} units  {hidden} divisions allow {by_divisions / hidden:.0f} M/s")
 
 
-def peers(hidden: int) -> None:
+def peers(hidden: int) -> float:
+    """Returns evogi's rate."""
     problem, population, tape = setting(hidden, 1)
     weights = blocks(problem, population)
     contenders = {
@@ -171,6 +175,7 @@ def peers(hidden: int) -> None:
     rates = race(contenders, problem.loss(population), tape.steps, max(5, 300 // hidden))
     for name, rate in rates.items():
         print(f"{hidden:3} units  {name:28}{rate:8.1f} M/s   evogi is {rates['evogi'] / rate:.1f}× this", flush=True)
+    return rates["evogi"]
 
 
 if __name__ == "__main__":
@@ -178,5 +183,4 @@ if __name__ == "__main__":
     threads()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before JAX starts its threads.
     for units in (3, 8, 32):
-        peers(units)
-        bound(units)
+        bound(units, peers(units))

@@ -1,7 +1,7 @@
 """One independent search. Raising the stage, restarting and keeping the best network happen here, for all learners."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -144,11 +144,11 @@ class Island:
     def _verdict(self, weights: np.ndarray, stage: int, order: np.ndarray | None = None) -> Verdict:
         lesson = self.problem.lesson(stage)
         network = lesson.network(weights)
-        response = network.respond(lesson.tape if order is None else lesson.tape.take(order))
+        response, loss = (lesson if order is None else replace(lesson, tape=lesson.tape.take(order))).examine(network)
         self.tally.steps += lesson.tape.steps
         if not np.isfinite(network.flat).all():
             return Verdict(False, math.inf)
-        loss = lesson.loss_of(response) + lesson.penalty(network.flat) + self.learner.penalty(lesson, network.flat)
+        loss = loss + lesson.penalty(network.flat) + self.learner.penalty(lesson, network.flat)
         passed, final = self.problem.task.passed(network, response, self.problem.seed), self.problem.stages[-1]
         way = network.presentation
         faultless = bool(self.certifier) and way.classifies and way.fits(response, Criterion(tolerance=0.5))

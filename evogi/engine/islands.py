@@ -141,8 +141,9 @@ class Islands(Search):
 
     def _record(self) -> None:
         """Add a row for each new stage, and otherwise whenever the steps have grown by a tenth."""
-        now, last = self.progress(0.0), self.history[-1] if self.history else None
-        if last is None or now.stage > last["stage"] or now.steps >= 1.1 * last["steps"]:
+        last = self.history[-1] if self.history else None
+        if last is None or self.steps >= 1.1 * last["steps"] or self.leader.tally.best_passed > last["stage"]:
+            now = self.progress(0.0)
             loss = now.loss if math.isfinite(now.loss) else None
             self.history.append({"steps": now.steps, "stage": now.stage, "loss": loss, "restarts": now.restarts})
 

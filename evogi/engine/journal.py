@@ -18,7 +18,7 @@ logger.setLevel(logging.INFO)
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._metrics = folder, folder / METRICS
 
     @hookimpl
     def evogi_started(self, config: Setup, history: list[dict[str, Any]]) -> None:
@@ -29,7 +29,7 @@ class Journal:
     @hookimpl
     def evogi_measured(self, row: dict[str, Any]) -> None:
         try:
-            with (self._folder / METRICS).open("ab") as file:
+            with self._metrics.open("ab") as file:
                 file.write(_line(row))
         except OSError as error:
             raise EvogiError(

@@ -12,7 +12,18 @@ Net: TypeAlias = Any
 """In compiled code: a view for each named block of weights, and `scratch`, which no call may expect to find intact."""
 
 Evaluate: TypeAlias = Callable[..., tuple[Number, Number, Number]]
-"""An inline `(weights, work, sizes, tape) -> (loss, mistakes, mistakes before the last string)`, on views of lanes."""
+"""An inline `(weights, work, sizes, tape) -> (loss, mistakes, mistakes before the last string)`, on views of lanes.
+
+It may take a fifth argument, `bar`, and leave off reading for lanes whose loss so far is not below it."""
+
+
+class Evaluator(NamedTuple):
+    """A quicker way to the loss of a tile than calling a cell's `step` and `output`."""
+
+    build: Callable[..., Evaluate]
+    """`(circuit, loss)`, in plain Python."""
+    room: int = 0
+    """By how many numbers it needs `net.scratch` to be longer."""
 
 
 @inline
@@ -66,6 +77,10 @@ class Cell:
         for field in fields(self):
             if field.name != "evaluator" and (function := getattr(self, field.name)):
                 inline(function)
+
+    def __hash__(self) -> int:
+        """A quick one, since each call of a driver looks it up by its cell."""
+        return hash(self.step)
 
     @property
     def differentiable(self) -> bool:

@@ -1,7 +1,9 @@
 """Drivers that run a model forward over a tape. They know no architecture: each closes over a circuit."""
 
 import functools
+import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,6 +67,10 @@ def evaluator(wiring: Circuit, loss: Loss) -> Evaluate:
     return evaluate
 
 
+def takes_bar(evaluate: Evaluate) -> bool:
+    return "bar" in inspect.signature(evaluate).parameters
+
+
 def _penalised(plain: Evaluate, penalty: Penalty) -> Evaluate:
     @inline
     def evaluate(weights: View, work: View, sizes: np.ndarray, tape: Tape) -> tuple[Number, Number, Number]:
@@ -89,10 +95,17 @@ def rank_last_if_broken(loss: Number) -> Number:
     return select(abs(loss) < np.inf, loss, np.inf)
 
 
+@inline
+def _leads(scores: View, target: int) -> float:
+    """For a driver that counts no mistakes."""
+    return 1.0
+
+
 @functools.cache
 def population_driver(wiring: Circuit, loss: Loss) -> Callable[..., None]:
     """A kernel that fills `losses` with one figure for each row of the float32 `population`, a tile at a time."""
-    evaluate = evaluator(wiring, loss)
+    evaluate = evaluator(wiring, replace(loss, lead=_leads))
+    skips_empty_lanes = takes_bar(evaluate)
 
     @kernel
     def population_loss(
@@ -102,7 +115,13 @@ def population_driver(wiring: Circuit, loss: Loss) -> Callable[..., None]:
         for first in range(0, len(population), width):
             count = min(width, len(population) - first)
             transpose(shared(population)[first : first + count], shared(weights))
-            view(work)[0] = rank_last_if_broken(evaluate(view(weights), view(work), sizes, tape)[0])
+            if skips_empty_lanes:
+                for lane in range(width):
+                    work[0, lane] = np.inf if lane < count else -np.inf
+                total = evaluate(view(weights), view(work), sizes, tape, view(work)[0])[0]
+            else:
+                total = evaluate(view(weights), view(work), sizes, tape)[0]
+            view(work)[0] = rank_last_if_broken(total)
             for lane in range(count):
                 losses[first + lane] = work[0, lane]
 
@@ -136,17 +155,21 @@ def trace_driver(wiring: Circuit) -> Callable[..., None]:
 
 
 @functools.cache
-def tape_loss_driver(loss: Loss) -> Callable[[np.ndarray, Tape], float]:
-    """A kernel that totals the loss of recorded float64 scores."""
+def tape_loss_driver(loss: Loss) -> Callable[[np.ndarray, Tape, np.ndarray], float]:
+    """A kernel that totals the loss of recorded float64 scores, and fills in `predicted` as `Response` would."""
     cost = loss.cost
 
     @kernel
-    def tape_loss(scores: np.ndarray, tape: Tape) -> float:
+    def tape_loss(scores: np.ndarray, tape: Tape, predicted: np.ndarray) -> float:
         total = 0.0
         for s in range(len(tape.resets)):
+            predicted[s] = True
             for t in range(tape.bounds[s], tape.bounds[s + 1]):
-                if tape.targets[t] >= 0:
-                    total += tape.shares[s] * cost(shared(scores)[t], tape.targets[t], tape.low, tape.high)
+                row, target = shared(scores)[t], tape.targets[t]
+                if target >= 0:
+                    total += tape.shares[s] * cost(row, target, tape.low, tape.high)
+                    for k in range(len(row) if len(row) > 1 else 0):
+                        predicted[s] &= k == target or row[target] > row[k]
         return rank_last_if_broken(total)
 
     return tape_loss

@@ -18,6 +18,12 @@ class LanesType(types.Type):
     """What a scalar is promoted to when it meets one, so that a sum may start as `0.0`."""
 
     scalars: Any = (types.Float, types.Integer, types.Boolean)
+    element: Any = types.float32
+
+    def __init__(self, count: int = LANES) -> None:
+        """Only strips have another count."""
+        self.count = count
+        super().__init__(f"lanes({self.element}, {count})")
 
     def unify(self, context: Any, other: types.Type) -> types.Type | None:
         return self if isinstance(other, self.scalars) else None
@@ -30,40 +36,41 @@ class MaskType(LanesType):
     """A truth value in each lane."""
 
     scalars = types.Boolean
+    element = types.boolean
 
 
-lanes, mask = LanesType("lanes"), MaskType("mask")
+lanes, mask = LanesType(), MaskType()
 
 
-def _register(kind: LanesType, element: types.Type, llvm_element: ir.Type) -> None:
-    @register_model(type(kind))
-    class _(models.PrimitiveModel):
-        def __init__(self, manager: Any, numba_type: types.Type) -> None:
-            super().__init__(manager, numba_type, ir.VectorType(llvm_element, LANES))
-
-    for scalar in (types.Number, types.Boolean):
-
-        @lower_cast(scalar, kind)
-        def broadcast(context: Any, builder: ir.IRBuilder, source: types.Type, _: types.Type, value: Any) -> Any:
-            return Vector.broadcast(builder, context.cast(builder, value, source, element), LANES).value
+@register_model(LanesType)
+@register_model(MaskType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.element).get_value_type(), kind.count))
 
 
-_register(lanes, types.float32, ir.FloatType())
-_register(mask, types.boolean, ir.IntType(1))
+@lower_cast(types.Number, LanesType)
+@lower_cast(types.Boolean, LanesType)
+def _broadcast(context: Any, builder: ir.IRBuilder, source: types.Type, kind: LanesType, value: Any) -> Any:
+    return Vector.broadcast(builder, context.cast(builder, value, source, kind.element), kind.count).value
 
 
 def define(function: Callable[..., Any], signature: Any, formula: Callable[..., Vector]) -> None:
-    """Make `function` emit `formula` when any argument has lanes. The other arguments are broadcast."""
+    """Make `function` emit `formula` when any argument has lanes, however many. The other arguments are broadcast."""
 
     @infer_global(function)
     class _(AbstractTemplate):
         def generic(self, given: tuple[types.Type, ...], keywords: dict[str, Any]) -> Any:
-            if len(given) != len(signature.args) or not any(isinstance(kind, LanesType) for kind in given):
+            counts = {kind.count for kind in given if isinstance(kind, LanesType)}
+            if len(given) != len(signature.args) or len(counts) != 1:
                 return None
-            pairs = zip(given, signature.args, strict=True)
-            return signature if all(kind == want or isinstance(kind, want.scalars) for kind, want in pairs) else None
+            result, *wanted = (type(kind)(*counts) for kind in (signature.return_type, *signature.args))
+            pairs = zip(given, wanted, strict=True)
+            return (
+                result(*wanted) if all(kind == want or isinstance(kind, want.scalars) for kind, want in pairs) else None
+            )
 
-    @lower_builtin(function, *signature.args)
+    @lower_builtin(function, *map(type, signature.args))
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
         return formula(*(Vector(builder, value) for value in values)).value
 

@@ -35,6 +35,8 @@ class Loss:
     lead: Callable[[View, int], Number]
     """`(scores, target)`: positive when the target wins."""
     penalty: Penalty | None = None
+    never_negative: bool = False
+    """Whether `cost` is known to be so. A network that is behind on part of a tape then cannot catch up."""
 
     def __iter__(self) -> Iterator[Callable[..., Number]]:
         return iter((self.cost, self.lead))
@@ -165,8 +167,8 @@ def step_loss(name: LossName, squashing: Squashing) -> Loss:
     """The loss of this name. Only the squared one sees the output activation; the others work on raw scores."""
     if name == "squared":
         squash, undecided = _SQUASHINGS[squashing]
-        return Loss(_squared(squash.apply), _lead_over(undecided))
-    return Loss({"margin": _margin, "cross-entropy": _cross_entropy}[name], _lead)
+        return Loss(_squared(squash.apply), _lead_over(undecided), never_negative=True)
+    return Loss({"margin": _margin, "cross-entropy": _cross_entropy}[name], _lead, never_negative=True)
 
 
 @intrinsic

@@ -22,6 +22,10 @@ def _pool(workers: int, process: int) -> ThreadPoolExecutor:
 
 def spread(job: Callable[[Item], object], items: Sequence[Item], threads: int) -> None:
     """Do `job` for every item on up to `threads` threads, of which the caller's is one."""
+    if threads == 1:
+        for item in items:
+            job(item)
+        return
     tickets = itertools.count()
 
     def work() -> None:

@@ -87,15 +87,16 @@ class Vector:
 
     def in_slices(self, formula: Callable[[Vector], Vector]) -> Vector:
         """`formula(self)`, with few enough values alive at once to stay in registers."""
-        shuffle = self.builder.shuffle_vector
-        parts = [
-            formula(self.holding(shuffle(self.value, self.value, _indices(range(first, first + _SLICE))))).value
-            for first in range(0, self.count, _SLICE)
-        ]
+        if self.count not in (2 * _SLICE, 4 * _SLICE):
+            return formula(self)
+        parts = [formula(self.pick(range(first, first + _SLICE))).value for first in range(0, self.count, _SLICE)]
         while len(parts) > 1:
             both = _indices(range(2 * parts[0].type.count))
-            parts = [shuffle(left, right, both) for left, right in zip(parts[::2], parts[1::2], strict=True)]
+            parts = [self.builder.shuffle_vector(*pair, both) for pair in zip(parts[::2], parts[1::2], strict=True)]
         return self.holding(parts[0])
+
+    def pick(self, positions: Sequence[int]) -> Vector:
+        return self.holding(self.builder.shuffle_vector(self.value, self.value, _indices(positions)))
 
     def positions(self) -> Vector:
         """0, 1, 2 and so on."""

@@ -12,9 +12,10 @@ from numba.extending import lower_builtin, make_attribute_wrapper, models, regis
 
 
 class ViewType(types.Type):
-    def __init__(self, number: types.Type, ndim: int) -> None:
-        self.number, self.ndim = number, ndim
-        super().__init__(f"view({number}, {ndim}d)")
+    def __init__(self, number: types.Type, ndim: int, length: int | None = None) -> None:
+        """A `length` in the type lets each function that is given the view unroll its loops."""
+        self.number, self.ndim, self.length = number, ndim, length
+        super().__init__(f"view({number}, {ndim}d, {length})")
 
 
 @register_model(ViewType)
@@ -58,7 +59,7 @@ def _index_signature(kind: types.Type, index: types.Type) -> tuple[types.Type, t
     if not isinstance(kind, ViewType):
         return None
     if isinstance(index, types.SliceType):
-        return None if index.has_step else (kind, types.slice2_type)
+        return None if index.has_step else (ViewType(kind.number, kind.ndim), types.slice2_type)
     parts = index.types if isinstance(index, types.BaseTuple) else (index,)
     if len(parts) > kind.ndim or not all(isinstance(part, types.Integer) for part in parts):
         return None
@@ -121,4 +122,5 @@ def _get_slice(context: Any, builder: ir.IRBuilder, signature: Any, values: list
 
 @lower_builtin(len, ViewType)
 def _length(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
-    return unpack(builder, values[0])[1][0]
+    length = signature.args[0].length
+    return unpack(builder, values[0])[1][0] if length is None else context.get_constant(types.intp, length)

@@ -7,6 +7,7 @@ Negative indices do not wrap, and only `NUMBA_BOUNDSCHECK=1` checks bounds.
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections import namedtuple
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ def tile(*shape: int, exact: bool = False) -> np.ndarray:
         return np.zeros((*shape, 1))
     size = math.prod(shape) * LANES
     raw = np.zeros(size + _CACHE_LINE, np.float32)
-    first = -raw.__array_interface__["data"][0] % _CACHE_LINE // raw.itemsize
+    first = -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % _CACHE_LINE // raw.itemsize
     return raw[first : first + size].reshape(*shape, LANES)
 
 
@@ -50,6 +51,18 @@ def shared(_: Any, array: types.Type) -> Any:
     if isinstance(array, types.Array) and array.layout == "C":
         return view_type.over_array(view_type.ViewType(array.dtype, array.ndim), array)
     return None
+
+
+@intrinsic
+def by_rows(_: Any, array: types.Type) -> Any:
+    """A tile of three axes as a matrix of scalars, in whose rows the last two axes run on."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        source = context.make_array(array)(context, builder, values[0])
+        rows, chunks, width = cgutils.unpack_tuple(builder, source.shape)
+        return view_type.pack(context, builder, signature.return_type, source.data, [rows, builder.mul(chunks, width)])
+
+    return view_type.ViewType(array.dtype, 2)(array), emit
 
 
 def splitter(ranks: Sequence[tuple[str, int]]) -> Any:

@@ -10,11 +10,11 @@ from pydantic import Field, model_validator
 
 from evogi.kernels.cell import Circuit
 from evogi.kernels.compile import inline, kernel
-from evogi.kernels.drivers import evaluator, rank_last_if_broken
+from evogi.kernels.drivers import evaluator, rank_last_if_broken, takes_bar
 from evogi.kernels.elementary import exp, log
-from evogi.kernels.lanes import LANES, select
+from evogi.kernels.lanes import LANES, Number, select
 from evogi.kernels.losses import Loss
-from evogi.kernels.random import cauchy, uniform
+from evogi.kernels.random import cauchy, chance, uniform
 from evogi.kernels.views import View, shared, tile, view
 from evogi.learners.base import FRACTIONS, ISLANDS, Learner, State, Turn
 from evogi.learners.landscape import Landscape, Vector, turn_generator
@@ -25,6 +25,8 @@ from evogi.samples.tape import UNSCORED, Tape
 
 # Rows of the tile in which a generation's results are handed from lanes to scalar code.
 _RANK, _LOSS, _MISTAKES, _EARLIER_MISTAKES = range(4)
+_ROUNDING_ROOM = 1 + 2.0**-20
+"""So that a mutant that is dropped would have lost, however its rank is rounded."""
 _MOST_AT_ONCE = 50_000_000
 """For a fitness, which gets a whole generation where a kernel takes a tile at a time."""
 
@@ -50,16 +52,26 @@ class _Buffers(NamedTuple):
 
 
 @inline
-def mutate(mutants: View, champion: View, strategy: Strategy, key: int, counter: int) -> None:
+def mutate(mutants: View, champion: View, scale: Number, key: int, counter: int) -> None:
     """Cauchy noise on every weight, at a scale of each mutant's own."""
-    scale = exp(strategy.log_min_scale + (strategy.log_max_scale - strategy.log_min_scale) * uniform(key, counter))
     for i in range(len(champion)):
-        mutants[i] = champion[i] + scale * cauchy(key, counter + 1 + i)
+        mutants[i] = champion[i] + scale * cauchy(key, counter + i)
+
+
+@inline
+def rising_uniforms(spare: np.ndarray, count: int, key: int, counter: int) -> Number:
+    """In the leading lanes, `count` draws from (0, 1) in order: sums of exponential gaps, over that of one gap more."""
+    view(spare)[0], total = -log(uniform(key, counter)), 0.0
+    for lane in range(count):
+        total += spare[0, lane]
+        spare[0, lane] = total
+    return view(spare)[0] / (total - math.log(1.0 - chance(key, -counter)))
 
 
 @functools.cache
 def climb_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]]:
     evaluate = evaluator(wiring, loss)
+    stops_early = takes_bar(evaluate) and loss.never_negative
 
     @kernel
     def climb(
@@ -75,22 +87,36 @@ def climb_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]]
             count = min(LANES, generations + 1 - generation) if strategy.speculative else strategy.mutants
             count = count if generation else 1
             for first in range(0, count, LANES):
+                used = min(LANES, count - first)
                 if generation:
-                    mutate(view(mutants), shared(champion), strategy, key, counter + 1)
+                    # Mutants of large scales lose soonest, so neighbours in order of scale can be dropped together.
+                    if stops_early and not strategy.speculative:
+                        draws = rising_uniforms(results, used, key, counter + 1)
+                    else:
+                        draws = uniform(key, counter + 1)
+                    scale = exp(strategy.log_min_scale + (strategy.log_max_scale - strategy.log_min_scale) * draws)
+                    mutate(view(mutants), shared(champion), scale, key, counter + 2)
                 else:
                     for i in range(len(champion)):
                         view(mutants)[i] = champion[i]
-                total, mistakes, earlier = evaluate(view(mutants), view(work), sizes, tape)
-                total = rank_last_if_broken(total)
                 # Metropolis's rule on ln(loss): a worse mutant wins with probability (old / new)^(1 / temperature).
-                rank = total * exp(strategy.temperature * log(uniform(key, counter)))
+                luck = exp(strategy.temperature * log(uniform(key, counter)))
+                if stops_early:
+                    view(results)[0] = bar * _ROUNDING_ROOM / luck
+                    for lane in range(used, LANES):
+                        results[0, lane] = -np.inf
+                    total, mistakes, earlier = evaluate(view(mutants), view(work), sizes, tape, view(results)[0])
+                else:
+                    total, mistakes, earlier = evaluate(view(mutants), view(work), sizes, tape)
+                total = rank_last_if_broken(total)
+                rank = total * luck
                 view(results)[_RANK] = select(earlier > 0.0, np.inf, rank) if guarded else rank
                 view(results)[_LOSS], view(results)[_MISTAKES] = total, mistakes
                 view(results)[_EARLIER_MISTAKES] = earlier
                 counter += len(champion) + 2
 
                 winner = -1
-                for lane in range(min(LANES, count - first)):
+                for lane in range(used):
                     if results[_RANK, lane] < bar:
                         winner, bar = lane, results[_RANK, lane]
                         if strategy.speculative:  # The later lanes hold mutants of a champion that is no more.

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -49,12 +50,13 @@ class Architecture:
         self.shapes = model.shapes(self.ports)
         self.size = sum(map(math.prod, self.shapes.values()))
         self._layouts: dict[int, Layout] = {}
+        self._extents: dict[int, tuple[int, np.ndarray]] = {}
         if self.size > MAX_WEIGHTS:
             raise InputError(f"model={model.name} would have {self.size:,} weights; the limit is {MAX_WEIGHTS:,}.")
 
     @functools.cached_property
     def circuit(self) -> Circuit:
-        cell = _cell(type(self.model), self.model.model_dump_json())
+        cell = _fitted(type(self.model), self.model.model_dump_json(), self.ports._replace(alphabet=()))
         return circuit(cell, tuple((name, len(shape)) for name, shape in self.shapes.items()))
 
     @property
@@ -68,8 +70,19 @@ class Architecture:
 
     def workspace(self, tape: Tape, *, exact: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The `work` tile and the `sizes` array with which a driver reads `tape`."""
-        layout = self.layout(tape.longest)
-        return tile(layout.work, exact=exact), layout.sizes
+        return self.workspace_for(tape.longest, exact=exact)
+
+    def workspace_for(self, longest: int, *, exact: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Likewise for any tape whose longest string has so many steps."""
+        if longest not in self._extents:
+            self._extents[longest] = self.layout(longest).work, self.layout(longest).sizes
+        work, sizes = self._extents[longest]
+        return tile(work if exact else work + self._evaluator_room, exact=exact), sizes.copy()
+
+    @functools.cached_property
+    def _evaluator_room(self) -> int:
+        own = self.model.fitted_evaluator(self.ports)
+        return own.room if own else 0
 
     def layout(self, longest: int) -> Layout:
         if longest not in self._layouts:
@@ -116,6 +129,12 @@ class Architecture:
         """Views of a flat vector's blocks."""
         blocks = np.split(flat, list(accumulate(map(math.prod, self.shapes.values()))))
         return {name: block.reshape(shape) for (name, shape), block in zip(self.shapes.items(), blocks, strict=False)}
+
+
+@functools.cache
+def _fitted(model: type[Model], options: str, ports: Ports) -> Cell:
+    cell, own = _cell(model, options), model.model_validate_json(options).fitted_evaluator(ports)
+    return replace(cell, evaluator=own.build) if own else cell
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from evogi.kernels.cell import Cell
+from evogi.kernels.cell import Cell, Evaluator
 from evogi.kernels.losses import Squashing
 from evogi.options import Choice, Plugin, Table
 from evogi.samples.counters import IntegerNetwork
@@ -56,6 +56,10 @@ class Model(ModelTraits, Plugin):
     def scratch_size(self, ports: Ports) -> int:
         """The length of `net.scratch`."""
         return 0
+
+    def fitted_evaluator(self, ports: Ports) -> Evaluator | None:
+        """One that suits these sizes, to stand in for the cell's own."""
+        return None
 
     def squashing(self) -> Squashing:
         """The activation that turns raw scores into outputs."""

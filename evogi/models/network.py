@@ -68,9 +68,15 @@ class Network(Machine):
         """Read a tape, or a sample over this network's alphabet, recording the units too if `states`."""
         architecture = self.architecture
         tape = architecture.check(strings if isinstance(strings, Tape) else self.presentation.tape(strings))
-        scores = np.zeros((tape.steps, architecture.ports.outputs, 1))
-        units = np.zeros((tape.steps, self.model.unit_count(architecture.ports_for(tape)) if states else 0, 1))
-        work, sizes = architecture.workspace(tape, exact=True)
+        return self.read_checked(
+            tape, tape.longest, self.model.unit_count(architecture.ports_for(tape)) if states else 0
+        )
+
+    def read_checked(self, tape: Tape, longest: int, recorded: int = 0) -> Response:
+        """`respond`, for a tape that the architecture has checked and whose longest string is known."""
+        architecture = self.architecture
+        scores, units = np.zeros((tape.steps, architecture.ports.outputs, 1)), np.zeros((tape.steps, recorded, 1))
+        work, sizes = architecture.workspace_for(longest, exact=True)
         trace_driver(architecture.circuit)(self.flat.reshape(-1, 1), work, sizes, tape, scores, units)
         response = Response(tape, scores[..., 0], units[..., 0], self.link)
         self.model.verify(self, response)

@@ -9,9 +9,11 @@ from pydantic import Field
 
 from evogi.kernels import Cell, Net, Number, View, channels, inline, signal, weigh
 from evogi.kernels.activations import ActivationName, activation
+from evogi.kernels.cell import Evaluator
 from evogi.kernels.losses import Squashing
-from evogi.models import srn_unbiased, srn_wide
+from evogi.models import srn_narrow, srn_unbiased, srn_wide
 from evogi.models.base import Model, Ports
+from evogi.models.srn_units import QUICK_TANH, Unit
 
 
 @inline
@@ -99,13 +101,15 @@ class Srn(Model):
         cell = equations(self.activation)
         if self.unbiased and self.activation == "tanh":
             return replace(cell, evaluator=functools.partial(srn_unbiased.evaluator, net_input))
-        return replace(cell, evaluator=functools.partial(srn_wide.evaluator, self.activation)) if self._wide() else cell
+        return cell
 
-    def scratch_size(self, ports: Ports) -> int:
-        return srn_wide.scratch_size(ports.inputs, self.hidden, ports.outputs) if self._wide() else 0
-
-    def _wide(self) -> bool:
-        return self.hidden >= srn_wide.MIN_HIDDEN
+    def fitted_evaluator(self, ports: Ports) -> Evaluator | None:
+        """These stand in for the equations above, and so not for those of a subclass that has its own."""
+        if any(getattr(type(self), name) is not getattr(Srn, name) for name in ("cell", "shapes", "state_size")):
+            return None
+        tanh = Unit(srn_unbiased.unbiased_tanh) if self.unbiased else QUICK_TANH
+        unit = tanh if self.activation == "tanh" else Unit(activation(self.activation).apply)
+        return (srn_wide if self.hidden >= srn_wide.MIN_HIDDEN else srn_narrow).evaluator(unit, self.hidden, ports)
 
     def squashing(self) -> Squashing:
         return self.output_activation

@@ -12,14 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.kernels import Net, Number, View, inline, select
-from evogi.kernels.activations import ActivationName, activation
-from evogi.kernels.cell import Circuit, Evaluate
+from evogi.kernels.cell import Circuit, Evaluate, Evaluator
 from evogi.kernels.losses import Loss
+from evogi.kernels.strips import register_lanes
 from evogi.kernels.subvectors import SUBVECTORS, broadcast_subvector, copy_subvector, sum_subvectors
+from evogi.models.base import Ports
+from evogi.models.srn_units import Unit
 from evogi.samples.tape import Tape
 
-MIN_HIDDEN = 20
-"""Below this, the units that fill up the last block cost more than the cache saves."""
+MIN_HIDDEN = 25
+"""Below this, the weights of a strip fit in L1, or the units that fill up the last block cost more than it saves."""
 
 
 class Group(NamedTuple):
@@ -41,13 +43,15 @@ class Stretch(NamedTuple):
     """The scores at each of those steps, less their bias."""
 
 
-def scratch_size(inputs: int, hidden: int, outputs: int) -> int:
+def evaluator(unit: Unit, hidden: int, ports: Ports) -> Evaluator:
+    inputs, outputs = ports.inputs, ports.outputs
     stretch = max(16, min(256, 2**14 // outputs))  # Long enough to repay the gathering, with scores that fit in L2.
-    return (inputs + 1 + hidden + outputs + 2 * SUBVECTORS) * -(-hidden // SUBVECTORS) + stretch * outputs
+    room = (inputs + 1 + hidden + outputs + 2 * SUBVECTORS) * -(-hidden // SUBVECTORS) + stretch * outputs
+    return Evaluator(functools.partial(_evaluate, unit), room)
 
 
 @inline
-def _gather(net: Net, four: int, group: Group) -> None:
+def _gather(net: Net, four: int, group: Group, scale: float) -> None:
     (hidden, inputs), blocks = net.input.shape, group.blocks
     for i in range(hidden):
         for x in range(inputs):
@@ -65,11 +69,15 @@ def _gather(net: Net, four: int, group: Group) -> None:
     for x in range(inputs):
         for block in range(blocks):
             group.drive[x * blocks + block] += group.drive[inputs * blocks + block]
+    for i in range(len(group.recurrent)):
+        group.recurrent[i] *= scale
+    for i in range(len(group.output)):
+        group.output[i] *= scale
 
 
 @functools.cache
-def _reader(name: ActivationName) -> Callable[..., None]:
-    apply = activation(name)[0]
+def _reader(apply: Callable[[Number], Number]) -> Callable[..., None]:
+    paired = register_lanes() >= 16  # Without AVX-512 two blocks would fill all the registers.
 
     @inline
     def read(net: Net, four: int, group: Group, both: View, tape: Tape, stretch: Stretch) -> None:
@@ -85,14 +93,14 @@ def _reader(name: ActivationName) -> Callable[..., None]:
             for t in range(max(tape.bounds[s], first), min(tape.bounds[s + 1], last)):
                 x = tape.symbols[np.uint64(t)]
                 if x >= 0:
-                    for block in range(0, blocks - 1, 2):  # Two blocks share each load of the state.
+                    for block in range(0, blocks - 1 if paired else 0, 2):  # These share each load of the state.
                         total, second = group.drive[x * blocks + block], group.drive[x * blocks + block + 1]
                         for j in range(hidden):
                             unit = broadcast_subvector(state, j)
                             total += group.recurrent[block * hidden + j] * unit
                             second += group.recurrent[(block + 1) * hidden + j] * unit
                         new[block], new[block + 1] = apply(total), apply(second)
-                    for block in range(blocks - blocks % 2, blocks):
+                    for block in range(blocks - blocks % 2 if paired else 0, blocks):
                         total = group.drive[x * blocks + block]
                         for j in range(hidden):
                             total += group.recurrent[block * hidden + j] * broadcast_subvector(state, j)
@@ -110,8 +118,8 @@ def _reader(name: ActivationName) -> Callable[..., None]:
     return read
 
 
-def evaluator(name: ActivationName, wiring: Circuit, loss: Loss) -> Evaluate:
-    bind, read, (cost, lead) = wiring.bind, _reader(name), loss
+def _evaluate(unit: Unit, wiring: Circuit, loss: Loss) -> Evaluate:
+    bind, read, scale, (cost, lead) = wiring.bind, _reader(unit.apply), unit.scale, loss
 
     @inline
     def evaluate(weights: View, work: View, sizes: np.ndarray, tape: Tape) -> tuple[Number, Number, Number]:
@@ -131,7 +139,7 @@ def evaluator(name: ActivationName, wiring: Circuit, loss: Loss) -> Evaluate:
         for first in range(0, steps, stretch):
             last = min(first + stretch, steps)
             for four in range(SUBVECTORS):
-                _gather(net, four, group)
+                _gather(net, four, group, scale)
                 read(net, four, group, states[2 * four * blocks :], tape, Stretch(opening, first, last, log))
             for t in range(first, last):
                 while t >= tape.bounds[opening + 1]:

@@ -1,6 +1,6 @@
 """What a network did on a tape."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
@@ -21,6 +21,8 @@ class Response:
     states: np.ndarray
     """The units after each step; it has no columns unless they were asked for."""
     link: Link
+    known_predicted: list[np.ndarray] = field(default_factory=list, init=False, repr=False, compare=False)
+    """Where a kernel that has been over the scores may leave the answer of `predicted`."""
 
     @property
     def outputs(self) -> np.ndarray:
@@ -40,6 +42,8 @@ class Response:
 
     def predicted(self) -> np.ndarray:
         """For each string, whether every target had the strictly highest score. A tie or a NaN is wrong."""
+        if self.known_predicted:
+            return self.known_predicted[0].copy()
         target = self.at_targets(self.scores)
         beaten = np.greater(target, self.scores.T, order="C").sum(axis=0)  # NumPy is slow to sum short rows.
         return self.tape.by_string(beaten != self.scores.shape[1] - 1) == 0

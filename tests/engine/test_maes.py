@@ -5,14 +5,16 @@ import pytest
 
 import evogi
 from evogi.learners.gains import Gains
-from evogi_plugins.evolution.maes import Distribution, MaEs, adapt, rates
+from evogi_plugins.evolution.maes import Distribution, MaEs, rates
+from maes_kernel import adapt
 from reference import srn_depth, srn_weights
 
 PROBLEM = evogi.problem(task={"name": "anbncn", "depth": 5}, model="srn", loss="margin")
 
 
-def test_a_generation_updates_the_distribution_as_beyer_and_sendhoff_do():
-    rng, size, population = np.random.default_rng(0), 7, 12
+@pytest.mark.parametrize(("size", "population"), [(7, 12), (70, 66)])
+def test_a_generation_updates_the_distribution_as_beyer_and_sendhoff_do(size, population):
+    rng = np.random.default_rng(0)
     mean, path, sigma = rng.normal(size=size), rng.normal(size=size), np.array([0.3])
     matrix, noise = (rng.normal(size=(rows, size)).astype(np.float32) for rows in (size, population))
     losses, c = rng.permutation(population).astype(np.float32), rates(size, population, 1.0)

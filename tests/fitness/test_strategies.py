@@ -5,7 +5,8 @@ import pytest
 from deap import cma
 
 from evogi_plugins.evolution import active
-from evogi_plugins.evolution.maes import Distribution, adapt, adapted, rates
+from evogi_plugins.evolution.maes import Distribution, adapted, rates
+from maes_kernel import adapt
 
 
 def test_maes_adapts_in_numpy_as_its_kernel_does():
@@ -14,6 +15,7 @@ def test_maes_adapts_in_numpy_as_its_kernel_does():
     noise, constants = rng.normal(size=(population, size)), rates(size, population, 1.0)
     moves = noise @ before.matrix.T
     found = adapted(before, noise, moves, constants)
+    before = before._replace(matrix=before.matrix.astype(np.float32))
     adapt(before, noise, moves, np.arange(population), constants)
     for ours, kernels in zip(found, before, strict=True):
         assert ours == pytest.approx(kernels, abs=1e-6)

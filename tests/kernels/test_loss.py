@@ -20,7 +20,7 @@ def population(problem, count, scale=0.4):
     return np.random.default_rng(count).normal(0, scale, (count, problem.size))
 
 
-@pytest.mark.parametrize("hidden", [1, 3, 11])
+@pytest.mark.parametrize("hidden", [3, *(pytest.param(units, marks=pytest.mark.slow) for units in (1, 2, 4, 5, 11))])
 @pytest.mark.parametrize("loss", ["squared", "margin", "cross-entropy"])
 def test_loss_matches_the_reference(loss, hidden):
     problem = counting_problem(hidden, loss)
@@ -32,7 +32,7 @@ def test_loss_matches_the_reference(loss, hidden):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("hidden", [20, 32, 41])
+@pytest.mark.parametrize("hidden", [20, 25, 32, 41])
 def test_a_wide_network_matches_the_reference(hidden):
     problem = evogi.problem(
         task={"name": "anbncn", "depth": 14}, model={"name": "srn", "hidden": hidden}, loss="margin"
@@ -47,11 +47,21 @@ def test_a_wide_network_matches_the_reference(hidden):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", [{"name": "anbncn", "framing": "marked"}, {"name": "tomita", "grammar": 4}])
-def test_a_wide_network_starts_each_string_afresh(task):
-    problem = evogi.problem(task=task, model={"name": "srn", "hidden": 24}, loss="margin")
+@pytest.mark.parametrize("hidden", [7, 26])
+def test_each_string_starts_afresh(task, hidden):
+    problem = evogi.problem(task=task, model={"name": "srn", "hidden": hidden}, loss="margin")
     lesson, rows = problem.lesson(problem.stages[-1]), population(problem, 9, 0.2)
     exact = [lesson.loss_of(problem.network(row).respond(lesson.tape)) for row in rows]
     assert problem.loss(rows) == pytest.approx(exact, rel=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("hidden", "activation"), [(3, "sigmoid"), (6, "relu"), (26, "sine")])
+def test_other_units_with_many_outputs(hidden, activation):
+    task = {"name": "anbncndn", "framing": "marked", "depth": 5}
+    problem = evogi.problem(task=task, model={"name": "srn", "hidden": hidden, "activation": activation}, loss="margin")
+    lesson, rows = problem.lesson(5), population(problem, 9, 0.2)
+    assert problem.loss(rows) == pytest.approx([lesson.examine(problem.network(row))[1] for row in rows], rel=1e-4)
 
 
 def test_the_squared_loss_sees_the_output_activation():

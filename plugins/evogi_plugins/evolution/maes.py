@@ -11,13 +11,14 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from evogi.kernels import LANES, View, inline
+from evogi.kernels import LANES, View, cos, inline, log, sin, sqrt
 from evogi.kernels.cell import Circuit
 from evogi.kernels.compile import kernel, routine
 from evogi.kernels.drivers import evaluator, rank_last_if_broken
 from evogi.kernels.losses import Loss
-from evogi.kernels.random import normal
-from evogi.kernels.views import shared, tile, view
+from evogi.kernels.random import uniform
+from evogi.kernels.transpose import transpose
+from evogi.kernels.views import by_rows, shared, tile, view
 from evogi.learners import Learner, Lesson, State, Turn
 from evogi.learners.base import FRACTIONS, GAIN, ISLANDS, PATIENCE
 from evogi.learners.gains import GAINS, express, gains_of
@@ -56,14 +57,21 @@ class Distribution(NamedTuple):
     """One entry, so that a kernel can change it."""
 
 
-class _Offspring(NamedTuple):
-    """Tiles, with a network in each lane."""
+class Generation(NamedTuple):
+    """What `adapt` reads. The tiles have a row for each network, and its coordinates in the lanes, 64 at a time."""
 
     noise: np.ndarray
     moves: np.ndarray
-    weights: np.ndarray
-    results: np.ndarray
-    """The loss, and the mistakes."""
+    losses: np.ndarray
+    sums: np.ndarray
+    """A tile of two rows to work in."""
+
+
+class _Offspring(NamedTuple):
+    lanes: np.ndarray
+    """Three tiles with a network in each lane: the noise, the moves and the weights."""
+    rows: np.ndarray
+    """Room for the tiles of a `Generation`."""
     best: np.ndarray
     """No tile, but the weights of the turn's best network."""
 
@@ -93,8 +101,9 @@ def rates(size: int, population: int, speed: float) -> Rates:
 def sample(distribution: Distribution, noise: View, moves: View, weights: View, key: int, at: int) -> None:
     """z from N(0, I), d = M z, and the weights m + σ d."""
     mean, matrix, sigma = shared(distribution.mean), shared(distribution.matrix), distribution.sigma[0]
-    for i in range(len(noise)):
-        noise[i] = normal(key, at + i)
+    for i in range(0, len(noise), 2):  # The Box-Muller transform gives two draws for one logarithm.
+        radius, angle = sqrt(-2.0 * log(uniform(key, at + i))), 2 * math.pi * uniform(key, at + i + 1)
+        noise[min(i + 1, len(noise) - 1)], noise[i] = radius * cos(angle), radius * sin(angle)
     for i in range(len(noise)):
         move = matrix[i, 0] * noise[0]
         for j in range(1, len(noise)):
@@ -103,37 +112,48 @@ def sample(distribution: Distribution, noise: View, moves: View, weights: View, 
 
 
 @routine
-def adapt(distribution: Distribution, noise: np.ndarray, moves: np.ndarray, losses: np.ndarray, rates: Rates) -> None:
-    """Update the distribution from a generation, which has a row of `noise` and of `moves` for each loss."""
-    mean, matrix, path, sigma = distribution
-    size = len(mean)
-    shares = np.empty(len(losses), np.float32)
-    for k in range(len(losses)):
-        rank = 0
-        for other in range(len(losses)):
-            rank += (losses[other] < losses[k]) | ((losses[other] == losses[k]) & (other < k))
+def adapt(distribution: Distribution, generation: Generation, rates: Rates) -> None:
+    """Update the distribution in place. The `moves` are spoilt."""
+    (mean, matrix, path, sigma), (noise, moves, losses, sums) = distribution, generation
+    size, population, chunks = len(mean), len(losses), noise.shape[1]
+    shares = np.empty(population, np.float32)
+    for k in range(population):
+        own, rank = losses[k], np.int32(0)
+        for other in range(population):
+            rank = np.int32(rank + ((losses[other] < own) | ((losses[other] == own) & (np.int32(other) < np.int32(k)))))
         shares[k] = rates.ranks[rank]
 
+    for chunk in range(chunks):
+        good_noise, good_move = 0.0, 0.0
+        for k in range(population):
+            share = max(shares[k], np.float32(0.0))
+            good_noise += share * view(noise)[k, chunk]
+            good_move += share * view(moves)[k, chunk]
+        view(sums)[0, chunk], view(sums)[1, chunk] = good_noise, good_move
+    first, second, length = by_rows(sums)[0], by_rows(sums)[1], 0.0
     for i in range(size):
-        path[i] *= 1 - rates.path
-    for k in range(len(shares)):
-        for i in range(size if shares[k] > 0 else 0):
-            mean[i] += sigma[0] * shares[k] * moves[k, i]
-            path[i] += rates.path_gain * shares[k] * noise[k, i]
+        path[i] = (1 - rates.path) * path[i] + rates.path_gain * first[i]
+        mean[i] += sigma[0] * second[i]
+        length += path[i] ** 2
 
     # M ← M (I + c₁/2 (s sᵀ − I) + c_μ/2 Σ w z zᵀ), where Σ w = 0 and M z = d.
-    length = 0.0
+    for k in range(population):
+        for chunk in range(chunks):
+            view(moves)[k, chunk] *= rates.rank_mu / 2 * shares[k]
+    for j in range(size):
+        second[j] = path[j]
+    kept = np.float32(1 - rates.rank_one / 2)
     for i in range(size):
-        row, along = matrix[i], 0.0
+        row, along = shared(matrix)[i], 0.0
         for j in range(size):
             along += row[j] * path[j]
+        for chunk in range(chunks):
+            change = 0.0
+            for k in range(population):
+                change += by_rows(moves)[k, i] * view(noise)[k, chunk]
+            view(sums)[0, chunk] = change + rates.rank_one / 2 * along * view(sums)[1, chunk]
         for j in range(size):
-            row[j] += rates.rank_one / 2 * (along * path[j] - row[j])
-        for k in range(len(shares)):
-            pull, z = np.float32(rates.rank_mu / 2) * shares[k] * moves[k, i], noise[k]
-            for j in range(size):
-                row[j] += pull * z[j]
-        length += path[i] ** 2
+            row[j] = kept * row[j] + first[j]
     sigma[0] *= math.exp(rates.path / rates.damping * (math.sqrt(length / (size - 0.5)) - 1))
 
 
@@ -162,26 +182,26 @@ def evolve_driver(wiring: Circuit, loss: Loss) -> Callable[..., tuple[int, bool]
         generations: int,
     ) -> tuple[int, bool]:
         """Returns the generations made, and whether `offspring.best` has no mistake."""
-        (noise, moves, weights, results, best), (ends, tape, work, sizes) = offspring, objective
-        population, size = len(rates.ranks), len(distribution.mean)
-        drawn, losses = np.empty((2, population, size), np.float32), np.empty(population, np.float32)
+        (lanes, rows, best), (ends, tape, work, sizes) = offspring, objective
+        population, size, room = len(rates.ranks), len(distribution.mean), len(rows) // 2 - 1
+        noise, moves, weights = view(lanes)[0], view(lanes)[1], view(lanes)[2]
+        drawn = Generation(rows[:room], rows[room:-2], np.empty(population, np.float32), rows[-2:])
         lowest, flawless = np.inf, False
         for generation in range(generations):
             for first in range(0, population, LANES):
-                at = (generation * population + first) * size
-                sample(distribution, view(noise), view(moves), view(weights), key, at)
-                express(view(weights), ends)
-                total, mistakes, _ = evaluate(view(weights), view(work), sizes, tape)
-                view(results)[0], view(results)[1] = rank_last_if_broken(total), mistakes
+                sample(distribution, noise, moves, weights, key, (generation * population + first) * (size + 1))
+                transpose(shared(lanes)[0], by_rows(drawn.noise)[first:])
+                transpose(shared(lanes)[1], by_rows(drawn.moves)[first:])
+                express(weights, ends)
+                total, mistakes, _ = evaluate(weights, view(work), sizes, tape)
+                noise[0], moves[0] = rank_last_if_broken(total), mistakes
                 for lane in range(min(LANES, population - first)):
-                    losses[first + lane] = results[0, lane]
-                    for i in range(size):
-                        drawn[0, first + lane, i], drawn[1, first + lane, i] = noise[i, lane], moves[i, lane]
-                    if results[0, lane] < lowest:
-                        lowest, flawless = results[0, lane], results[1, lane] == 0
+                    drawn.losses[first + lane] = loss = lanes[0, 0, lane]
+                    if loss < lowest:
+                        lowest, flawless = loss, lanes[1, 0, lane] == 0
                         for i in range(len(best)):
-                            best[i] = weights[i, lane]
-            adapt(distribution, drawn[0], drawn[1], losses, rates)
+                            best[i] = lanes[2, i, lane]
+            adapt(distribution, drawn, rates)
             if flawless and generation + 1 >= _SHORTEST_TURN:
                 return generation + 1, True
         return generations, flawless
@@ -223,13 +243,13 @@ class MaEs(Learner):
         if isinstance(lesson, Landscape):
             return self._advance_once(state, lesson, turn_generator(lesson, key))
         cost = self.population * lesson.tape.steps
-        work, sizes = lesson.architecture.workspace(lesson.tape)
+        work, sizes = lesson.workspace()
         gains = gains_of(lesson.architecture, self.gains)
-        best = np.zeros(lesson.size)
+        best, tiles, chunks = np.zeros(lesson.size), -(-self.population // LANES), -(-gains.size // LANES)
         made, flawless = evolve_driver(lesson.architecture.circuit, lesson.step_loss)(
             Distribution(*(state[field] for field in Distribution._fields)),
             rates(gains.size, self.population, self.speed),
-            _Offspring(tile(gains.size), tile(gains.size), tile(gains.size), tile(2), best),
+            _Offspring(tile(3, gains.size), tile(2 * tiles * LANES + 2, chunks), best),
             _Objective(gains.ends, lesson.tape, work, sizes),
             key,
             # Sampling and adapting cost about as much as reading `size` more symbols.
