@@ -225,7 +225,8 @@ def _proceed(session: Session, interrupted: Event, opening: Files) -> Result:
     task, seed = session.config.task, session.config.settings.seed
     opening = opening | reading_file(task.training(task.stages()[0], seed))
     result = explained(session.run(interrupted, opening), session.registry)
-    if result.stop == "interrupted":
+    # A signal may come after the search has ended, and the caller's loop over runs must stop for that too.
+    if interrupted.is_set() or result.stop == "interrupted":
         raise Interrupted(result)
     return result
 

@@ -73,5 +73,5 @@ def watch(train: "Callable[[list[object]], Result]", plugins: list[Path]) -> Non
             result = train([*plugins, watcher])
     except Interrupted as interruption:
         print_summary(interruption.result, plugins)
-        raise typer.Exit(130) from None
+        raise typer.Exit(130 if interruption.result.stop == "interrupted" else 0) from None
     print_summary(result, plugins)

@@ -129,7 +129,7 @@ def _proceed(session: Session[FitnessSetup], interrupted: Event, opening: Files)
     except FitnessFailed as failure:
         failure.args = (f"{failure} Go on with evogi.resume({str(session.folder)!r}, fitness=...).",)
         raise
-    if result.stop == "interrupted":
+    if interrupted.is_set() or result.stop == "interrupted":
         raise Interrupted(result)
     if result.evaluations and result.metrics["loss"] is None:
         logger.warning("All %d losses were NaN or infinite, so `best` is just the first point tried.", result.steps)
