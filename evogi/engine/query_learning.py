@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from evogi.automata.dfa import Dfa
 from evogi.engine import released
+from evogi.engine.agenda import factor_for
 from evogi.engine.coverage import growing
 from evogi.engine.jobs import FULL, TRAINING, Job, Outcome, check_loadable
 from evogi.engine.leaderboard import Leaderboard
 from evogi.engine.query_account import TABLE
 from evogi.engine.query_state import Gathered, QueryState
-from evogi.engine.rounds import factor_for
 from evogi.inference import Inference, Work
 from evogi.kernels.random import derive_key, generator
 from evogi.methods import Attempt, Finding, Hypothesis, Method, NetworkParts, Outlook

@@ -14,13 +14,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import Event
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evogi.config import Config
 from evogi.engine import released
+from evogi.engine.agenda import Agenda
 from evogi.engine.answers import answered
 from evogi.engine.companion import Companion
 from evogi.engine.findings import MISLABELLED, Standing, conclude
@@ -29,11 +30,9 @@ from evogi.engine.identity import identity_of
 from evogi.engine.jobs import (
     FULL,
     TRAINING,
-    WEIGHING,
     Job,
     Outcome,
     check_loadable,
-    owner,
     packed,
     packed_weigher,
     unpacked,
@@ -48,7 +47,7 @@ from evogi.errors import InputError
 from evogi.inference import Inference
 from evogi.kernels.random import generator
 from evogi.machines import Machine
-from evogi.methods import Hypothesis, Method, NetworkParts, Outlook, Plan, Weigher
+from evogi.methods import Hypothesis, Method, NetworkParts, Weigher
 from evogi.progress import Progress
 from evogi.registry import Registry
 from evogi.store.checkpoint import Snapshot
@@ -57,15 +56,7 @@ from evogi.store.machine_files import machine_files
 from evogi.store.model_file import model_file
 from evogi.store.result import Stop
 
-_GRACE = 2
-"""Once the search on the full sample is over, the other may go on for this many rounds."""
 _SECONDS_BETWEEN_LOOKS = 0.02
-_OUTRUN = 0.25
-
-
-class _Agenda(NamedTuple):
-    jobs: list[Job]
-    hopeful: bool
 
 
 class Rounds(Search):
@@ -83,7 +74,7 @@ class Rounds(Search):
         self._memos: dict[str, list[Any]] = {}
         """By `Job.owner`."""
         self._merits = Merits()
-        self._agenda: _Agenda | None = None
+        self._agenda: Agenda | None = None
         self._past = Outcome()
         self._done: dict[str, Outcome] = {}
         """The finished jobs of the open round, in the order of its jobs."""
@@ -98,7 +89,6 @@ class Rounds(Search):
         self._held_out, self._longest = sample.take(held), sample.take(longest)
         splits = {FULL: sample} | ({TRAINING: sample.take(~held & ~longest)} if held.any() else {})
         self._boards = {split: Leaderboard.opened(self._inference, strings) for split, strings in splits.items()}
-        self._smallest_split = TRAINING if held.any() else FULL
         self._weighing = Weighing.opened(sample, held & (sample.question == "strings"), self._methods, rng)
 
     @property
@@ -107,22 +97,11 @@ class Rounds(Search):
 
     @property
     def solved(self) -> bool:
-        return self._over and self._answer().leader.errors == 0
+        return self._planned().over and self._answer().leader.errors == 0
 
     @property
     def stalled(self) -> bool:
-        return self._over and not self.solved
-
-    @property
-    def _over(self) -> bool:
-        return self._idle and not self._planned().hopeful
-
-    @property
-    def _idle(self) -> bool:
-        """Whether the search for acceptors has run out of patience."""
-        full, training = self._boards[FULL].surplus, self._boards[self._smallest_split].surplus
-        patience_spent = full >= 0 and (training >= 0 or full >= _GRACE)
-        return bool(self.history) and (patience_spent or self._boards[FULL].conclusive)
+        return self._planned().over and not self.solved
 
     def progress(self, seconds: float) -> Progress:
         board, steps = self._answer(), self._total().work
@@ -143,10 +122,10 @@ class Rounds(Search):
 
     def advance(self, pause: Callable[[], bool], halt: Callable[[], bool]) -> bool:
         """Wait for the next job to finish. Until then nothing changes, so there is no reason to pause."""
-        jobs, before = self._planned().jobs, self._board(FULL)
+        agenda, before = self._planned(), self._board(FULL)
         self._flying = self._flying or {
             self._pool.submit(job.perform, self._boards, self._weighing, self._parts, self._dropped.is_set): job
-            for job in self._due()
+            for job in agenda.due(self._done)
         }
         finished: set[Future[Outcome]] = set()
         while self._flying and not finished and not halt():
@@ -155,86 +134,18 @@ class Rounds(Search):
             self._flying.pop(future).key: check_loadable(future.result(), self._registry) for future in finished
         }
         done = self._done | outcomes
-        self._done = {job.key: done[job.key] for job in jobs if job.key in done}
+        self._done = {job.key: done[job.key] for job in agenda.jobs if job.key in done}
         improved = not self._board(FULL).agrees_with(before) or any(future.result().weighers for future in finished)
-        if not (self._flying or self._due()):
+        if not (self._flying or agenda.due(self._done)):
             self._close_round()
         return improved
 
-    def _due(self) -> list[Job]:
-        """The open round's jobs that are still to do and need wait for no other."""
-        jobs = self._planned().jobs
-        if self.history or self._sample.question != "labels" or not self._inference.shortcut:
-            return [job for job in jobs if job.key not in self._done]
-        full = self._boards[FULL]
-        for wave in sorted({job.method.wave for job in jobs}):
-            own = [job for job in jobs if job.method.wave == wave]
-            if full.conclusive:
-                own = [job for job in own if job.method.plan(self._outlook(full, FULL, job.method)).hopeful]
-            if due := [job for job in own if job.key not in self._done]:
-                return due
-            full = full.joined(found for job in own for found in self._done[job.key].found.get(FULL, ()))
-        return []
-
-    def _planned(self) -> _Agenda:
-        """In the first round costly methods come last, so that a short budget has an answer. Later they come first."""
-        if self._agenda:
-            return self._agenda
-        accepting, weighing = self._planned_acceptors(), self._planned_weighers()
-        jobs = sorted(accepting.jobs, key=lambda job: job.method.costly == (not self.history))
-        jobs = [] if self._idle and not accepting.hopeful and weighing.hopeful else jobs
-        self._agenda = _Agenda(
-            weighing.jobs + jobs if self.history else jobs + weighing.jobs, accepting.hopeful or weighing.hopeful
-        )
+    def _planned(self) -> Agenda:
+        if not self._agenda:
+            weighs = self._sample.question == "strings"
+            companion = self._companion_of(self._boards, self._weighing) if weighs else None
+            self._agenda = Agenda(len(self.history), self._methods, self._boards, companion, self._memos, self._merits)
         return self._agenda
-
-    def _planned_acceptors(self) -> _Agenda:
-        """Where the full sample is explained, a second search that has failed for want of strings is given no more."""
-        agendas, round, full = [], len(self.history), self._boards[FULL]
-        for split, board in self._boards.items():
-            settled = split == TRAINING and board.confirmed and board.agrees_with(full)
-            for method in (*released.own_searches(self._inference, board.sample, round), *self._methods):
-                if not method.weighs and (split == self._smallest_split if method.costly else not settled):
-                    outlook = deciding = self._outlook(board, split, method)
-                    if full.conclusive:
-                        deciding = self._outlook(full, split if method.costly else FULL, method)
-                    agendas.append(_asked(method, split, outlook, method.plan(deciding), factor_for(method, board)))
-        hopeful = _joined([agenda for agenda in agendas if agenda.hopeful])
-        if hopeful.hopeful and self._idle:
-            return hopeful
-        # A hopeful method has gone by its own gains.
-        others = iter(self._merits.shared_out(_joined([agenda for agenda in agendas if not agenda.hopeful]).jobs))
-        return _Agenda(
-            [job if each.hopeful else next(others) for each in agendas for job in each.jobs], hopeful.hopeful
-        )
-
-    def _outlook(self, board: Leaderboard, split: str, method: Method) -> Outlook:
-        return Outlook(
-            sample=board.sample,
-            best=board.hypotheses,
-            round=len(self.history),
-            inference=self._inference,
-            memos=self._memos.get(owner(split, method), ()),
-            conclusive=board.conclusive,
-        )
-
-    def _planned_weighers(self) -> _Agenda:
-        weighing, methods = self._weighing, [method for method in self._methods if method.weighs]
-        if not (methods and len(weighing.held_out)):
-            return _joined([])
-        companion = self._companion_of(self._boards, weighing)
-        outlook = Outlook(
-            sample=weighing.sample,
-            best=self._boards[TRAINING].hypotheses,
-            round=len(self.history),
-            inference=self._inference,
-            held_out=weighing.held_out,
-            weighers=weighing.weighers,
-            acceptor_bits=float(companion.acceptor_bits.sum()),
-            settled=companion.settled,
-        )
-        outlooks = {method: replace(outlook, memos=self._memos.get(owner(WEIGHING, method), ())) for method in methods}
-        return _joined([_asked(method, WEIGHING, own, method.plan(own), 1.0) for method, own in outlooks.items()])
 
     def _board(self, split: str) -> Leaderboard:
         """With what the open round has found so far."""
@@ -348,20 +259,3 @@ def methods_of(inference: Inference, registry: Registry) -> list[Method]:
 def network_parts(config: Config, weights: np.ndarray | None) -> NetworkParts:
     loss, seed = config.loss, config.settings.seed
     return NetworkParts(config.task.shown, config.model, config.learner, config.extractor, loss, seed, weights)
-
-
-def factor_for(method: Method, board: Leaderboard) -> float:
-    """Once a machine beats every DFA with half the exceptions or none, methods that never found its kind get little."""
-    leader = board.leader
-    kin = (hypothesis for hypothesis in board.hypotheses if hypothesis.machine.kind == leader.machine.kind)
-    beaten = leader.machine is not board.best_dfa.dfa and 2 * leader.errors <= board.best_dfa.errors
-    return _OUTRUN if beaten and not any(method.name in hypothesis.methods for hypothesis in kin) else 1.0
-
-
-def _asked(method: Method, split: str, outlook: Outlook, plan: Plan, factor: float) -> _Agenda:
-    shares = (share * factor for share in plan.shares if share > 0)
-    return _Agenda([Job(split, method, share, outlook, number) for number, share in enumerate(shares)], plan.hopeful)
-
-
-def _joined(agendas: list[_Agenda]) -> _Agenda:
-    return _Agenda([job for agenda in agendas for job in agenda.jobs], any(agenda.hopeful for agenda in agendas))
