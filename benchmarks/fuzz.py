@@ -1,6 +1,6 @@
 """Damaged files for each parser. Each must give an InputError, or else a result that is safe to use.
 
-NUMBA_BOUNDSCHECK=1 python benchmarks/fuzz.py [PARSER...] --inputs 100000
+NUMBA_BOUNDSCHECK=1 python benchmarks/fuzz.py [PARSER...] --inputs 100000 2>/dev/null  # Graphviz names each error.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import json
 import logging
 import resource
 import signal
+import sys
 import tempfile
 import time
 import traceback
@@ -22,8 +23,6 @@ from types import FrameType
 from typing import NamedTuple
 
 import numpy as np
-from fuzz_files import LOGS, OTHERS, machines, written_as
-from mutations import mutated
 
 from evogi.engine.answers import failure_of
 from evogi.engine.scorers import scorer_from
@@ -41,14 +40,16 @@ from evogi.samples.readers import Reading, read_sample
 from evogi.samples.sample import Sample
 from evogi.store.proof_file import read_proof
 from evogi.store.scoring_file import read_scoring
+from fuzz_files import LOGS, OTHERS, machines, written_as
+from mutations import mutated
 
 CPU_SECONDS = 5
 """For one input."""
 MEMORY = 4 * 2**30
 _KEPT, _LARGEST_KEPT = 200, 3000
 """So many inputs that were read, of up to so many bytes, are damaged further."""
-_DRAWN = 0.02
-"""The share of new machines that Graphviz draws, which takes longer than all else."""
+_IN_FULL, _QUICK_FORMATS = 0.03, ("regex", "dot", "jflap")
+"""The share of new machines that are laid out by Graphviz and exported in the other formats, which takes longest."""
 
 REGISTRY = Registry()
 READINGS = [
@@ -106,8 +107,9 @@ def use(machine: Machine, rng: Random) -> None:
     uses = [machine.describe, machine.notes, machine.sizes, machine.bits, machine.counters, machine.picture]
     uses += [partial(each, sample) for each in (machine.classify, machine.translate, machine.guesses, machine.contexts)]
     uses += [partial(failure_of, machine, sample.string(len(sample) - 1)), partial(comparison, machine, machine, "")]
-    uses += [partial(each.write, machine, None) for each in FORMATS.values() if not each.for_networks]
-    uses += [machine.files] * (rng.random() < _DRAWN)
+    in_full = rng.random() < _IN_FULL
+    uses += [partial(FORMATS[name].write, machine, None) for name in (FORMATS if in_full else _QUICK_FORMATS)]
+    uses += [machine.files] * in_full
     for each in uses:
         with suppress(InputError):
             each()
@@ -202,13 +204,17 @@ def main() -> None:
     options.add_argument("--inputs", type=int, default=5000)
     options.add_argument("--seed", type=int, default=1000)
     given, folder, failed = options.parse_args(), Path(tempfile.mkdtemp(prefix="fuzz")), False
-    faulthandler.enable()
+    faulthandler.enable(sys.stdout)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    print(f"Inputs are in {folder}.\n\n| Parser | Inputs | Read | Kinds of fault | CPU seconds |\n|---|---|---|---|---|")
+    print(
+        f"Inputs are in {folder}.\n\n| Parser | Inputs | Read | Kinds of fault | CPU seconds |\n|---|---|---|---|---|"
+    )
     for name in given.parsers:
         start = time.process_time()
         read, faults = fuzz(name, given.inputs, given.seed, folder)
-        print(f"| {name} | {given.inputs:,} | {read:,} | {len(faults)} | {time.process_time() - start:.0f} |", flush=True)
+        print(
+            f"| {name} | {given.inputs:,} | {read:,} | {len(faults)} | {time.process_time() - start:.0f} |", flush=True
+        )
         for number, (fault, content) in enumerate(faults.items()):
             (path := folder / f"{name}-{number}-{PARSERS[name].file}").write_bytes(content)
             print(f"  {fault}: {path}", flush=True)

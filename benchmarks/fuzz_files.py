@@ -88,8 +88,9 @@ OTHERS = {
 }
 
 _DRAWN_BY_HAND = [
-    b'strict digraph "g" { /* NFA */ node [shape=doublecircle]; b c\nnode [shape=circle]\nstart [shape=point]\n'
-    b'start -> a; a -> b -> c [label="a,b"]\nsubgraph s { a -> {b c} [label=<&epsilon;>] }\nc:n -> a [label="a"+"b"] }',
+    b'strict digraph "g" { /* NFA */ charset="latin1" node [shape=doublecircle]; b c\nnode [shape=circle]\n'
+    b"start [shape=point]\nstart -> a; "
+    b' a -> b -> c [label="a,b"]\nsubgraph s { a -> {b c} [label=<&epsilon;>] }\nc:n -> a [label="a"+"b"] }',
     b'digraph { __start0 -> p\np -> q [label="a/x\\nb / y"]\nq -> p [label="a,b/x"] }',
     b'digraph { __start0 -> p\np [label="{ p | x }", shape=record]\nq [label="q / y"]\np -> q [label=a] }',
 ]
@@ -106,7 +107,9 @@ def machines(kind: str) -> list[bytes]:
     built: dict[str, Machine] = {
         "dfa": Dfa(_ALPHABET, np.array([[1, 0], [2, 1], [0, 1]]), np.array([True, False, False])),
         "pda": Pda(_ALPHABET, np.zeros((1, 2, 3), int), np.array([[[1] * 3, [-1] * 3]]), np.array([True])),
-        "grammar": Grammar.of(_ALPHABET, "ST", [("S", ("T", "S")), ("S", ()), ("T", (_ALPHABET[0], "S", _ALPHABET[1]))]),
+        "grammar": Grammar.of(
+            _ALPHABET, "ST", [("S", ("T", "S")), ("S", ()), ("T", (_ALPHABET[0], "S", _ALPHABET[1]))]
+        ),
     }
     return [_lines(tagged(built[kind]))]
 

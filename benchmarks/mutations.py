@@ -6,12 +6,33 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-_NUMBERS = [0, 1, -1, 2, -2, 3, 7, 64, 255, 256, 1000, 65_536, 10**6, 2**31 - 1, 2**31, 2**53, 2**63 - 1, 2**63, 10**400]
+_NUMBERS = [
+    0,
+    1,
+    -1,
+    2,
+    -2,
+    3,
+    7,
+    64,
+    255,
+    256,
+    1000,
+    65_536,
+    10**6,
+    2**31 - 1,
+    2**31,
+    2**53,
+    2**63 - 1,
+    2**63,
+    10**400,
+]
 _FLOATS = [0.0, -0.0, 0.5, 1.0, -1.0, 5e-324, 1e-300, 1e300, 1.7e308, float("inf"), float("nan")]
 _TEXTS = [
-    "", " ", "a", "ab", "a b", "a,b", "a/b", "a|b", "ε", "λ", "Z", "\\", '"', "'", "'''", "\n", "\r", "\t", "\0", "\x1b",
-    "\u2028", "\x85", "\ufeff", "\uffff", "\ud800", "e\u0301", "İ", "²", "٣", "😀", "<", ">", "&", "]", "^", "-", "{", "%s",
-    "&#0;", "&#55296;", "]]>", "?", "none", "null", "true", "nan", "1e999", "-0", "9" * 5000, "x" * 20_000,
+    "", " ", "a", "ab", "a b", "a,b", "a/b", "a|b", "ε", "λ", "Z", "\\", '"', "'", "'''", "\n", "\r", "\t",
+    "\0", "\x1b", "\u2028", "\x85", "\ufeff", "\uffff", "\ud800", "e\u0301", "İ", "²", "٣", "😀", "<", ">", "&", "]",
+    "^", "-", "{", "%s", "%1", "<>", "charset=", "&#0;", "&#55296;", "]]>", "?", "none", "null", "true",
+    "nan", "1e999", "-0", "9" * 5000, "x" * 20_000,
 ]  # fmt: skip
 _TIMES = [
     "0000-00-00", "0001-01-01T00:00:00+23:59", "9999-12-31T23:59:60-12:00", "2026-02-30", "24:00", "13/13/13", "12 PM",
@@ -26,7 +47,9 @@ def mutated(content: bytes, rng: Random) -> bytes:
     """One change, or a few."""
     while True:
         is_json = content.startswith((b"{", b"["))
-        change = _of_tree if is_json and rng.random() < 0.8 else rng.choice([_of_bytes, _of_words, _of_words, _of_lines])
+        change = (
+            _of_tree if is_json and rng.random() < 0.8 else rng.choice([_of_bytes, _of_words, _of_words, _of_lines])
+        )
         content = change(content or b" ", rng)
         if rng.random() < 0.65:
             return content

@@ -90,7 +90,8 @@ class _Verification:
         if not (reference := self._reference() if target is None else _Reference(target, "the target")):
             return self._nothing_to_compare()
         if (ours := _answers(machine)) != (theirs := _answers(reference.machine)):
-            raise InputError(f"The machine {ours}, but {reference.name} {theirs}. They cannot be compared.")
+            cause = f"The machine {ours}, but {reference.name} {theirs}. They cannot be compared."
+            raise InputError(f"{cause} Give a target= that answers as the machine does.")
         claim = Claim(machine, reference.machine, self._examples(reference.task), self._asked.effort)
         settlement = settle(claim, provers_for(claim, self._registry), self._seed)
         proof = proof_of(claim, Names(self._name, reference.name), settlement)

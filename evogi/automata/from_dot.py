@@ -9,7 +9,7 @@ from evogi.automata.arcs import Arcs, is_epsilon
 from evogi.automata.dfa import Dfa
 from evogi.errors import InputError
 from evogi.machines.base import PICTURE_ONLY
-from evogi.machines.drawing import unescaped
+from evogi.machines.drawing import graph_of, unescaped
 
 _Attributes = Mapping[str, str]
 
@@ -19,8 +19,11 @@ _OWN_MARKER = {"label": "", "shape": "none", "width": "0", "height": "0"}
 BETWEEN = re.compile(r"(?:,|\||\n|\\[nlr])(?![^(]{0,200}\))")
 """A comma, a bar or a line break between symbols, but not within `send(a,b)`."""
 _RANGE = re.compile(r"([0-9])-([0-9])|([a-z])-([a-z])|([A-Z])-([A-Z])")
-_QUOTED = re.compile(r'//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:=\s*+)?"(?:[^"\\]|\\(?s:.))*+"?')
-"""A comment, or text in quotes with any = before it."""
+_QUOTED = re.compile(r'//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:=\s*+)?"(?:[^"\\]|\\(?s:.))*+"?|\bcharset(?=\s*=)')
+"""A comment, text in quotes with any = before it, or the attribute `charset`."""
+_RENAMED = {'""': "__start", "charset": "_charset", '"charset"': "_charset"}
+"""pygraphviz cannot list a node named "", from which people often draw the arrow to the start. And it would decode by
+`charset` what is decoded already."""
 
 
 class Edge(NamedTuple):
@@ -99,16 +102,20 @@ def from_dot(text: str, alphabet: Collection[str] | None = None) -> Dfa:
 
 def _graph(text: str) -> tuple[str, dict[str, _Attributes], list[Edge]]:
     """The name, the nodes and the visible edges, with default attributes filled in."""
-    import pygraphviz
-
+    if any(name in text for name in _RENAMED):
+        text = _QUOTED.sub(lambda match: _RENAMED.get(match[0], match[0]), text)
     try:
-        graph = pygraphviz.AGraph(string=_QUOTED.sub(_with_name, text) if '""' in text else text)
+        graph = graph_of(text)
     except ValueError:
         raise InputError("it is not valid DOT.") from None
     if not graph.is_directed():
         raise InputError("it must be a digraph in which one edge, such as `__start0 -> s0`, marks the start state.")
     keys = ("label", "shape", "style", "peripheries", "width", "height", "accepting", "initial")
-    nodes: dict[str, _Attributes] = {str(node): {key: node.attr.get(key) or "" for key in keys} for node in graph}
+    try:
+        named = list(graph)
+    except TypeError:
+        raise InputError("a node's name is empty or begins with %, and Graphviz drops such names. Rename it.") from None
+    nodes: dict[str, _Attributes] = {str(node): {key: node.attr.get(key) or "" for key in keys} for node in named}
     edges = []
     for edge in graph.edges_iter():
         source, target, label = str(edge[0]), str(edge[1]), edge.attr.get("label") or ""
@@ -116,11 +123,6 @@ def _graph(text: str) -> tuple[str, dict[str, _Attributes], list[Edge]]:
         if label or "invis" not in (edge.attr.get("style") or "") or source.startswith("__start"):
             edges.append(Edge(source, target, label))
     return graph.name or "", nodes, edges
-
-
-def _with_name(quoted: re.Match[str]) -> str:
-    """pygraphviz cannot list a node named "", from which people often draw the arrow to the start."""
-    return "__start" if quoted[0] == '""' else quoted[0]
 
 
 def _markers(nodes: Mapping[str, _Attributes], edges: list[Edge]) -> set[str]:

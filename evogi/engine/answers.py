@@ -33,7 +33,8 @@ def check_accepts(machine: Machine) -> None:
 
 def failure_of(machine: Machine, string: Sequence[str]) -> str | None:
     if not (replay := machine.replay(string)):
-        raise InputError(f"A {machine.kind} cannot say why it rejects a string. An automaton can: see `evogi infer`.")
+        advice = "An automaton can: give use=automaton, if the run has one, or see `evogi infer`."
+        raise InputError(f"A {machine.kind} cannot say why it rejects a string. {advice}")
     return replay.failure
 
 
@@ -59,7 +60,8 @@ def answer_scores(machine: Machine, sample: Sample, name: str) -> dict[str, Any]
     sample = sample.take(sample.labels != UNLABELLED)
     given, wanted = machine.translate(sample), sample.outputs
     if not given:
-        raise InputError(f"{name} has {sample.question}, but a {machine.kind} only accepts and rejects.")
+        cause = f"{name} has {sample.question}, but a {machine.kind} only accepts and rejects."
+        raise InputError(f"{cause} For its verdicts, use `evogi predict`.")
     if not (wanted and len(sample) and wanted.stepwise == given.stepwise):
         what = "outputs" if given.stepwise else "classes"
         raise InputError(f"{name} has no {what} to compare with. For the answers alone, use `evogi predict`.")

@@ -35,7 +35,8 @@ def default_extractor(architecture: Architecture, registry: Registry) -> Extract
             reasons.append(reason)
     # The reason that most extractors give is about the network, rather than about one of them.
     reason = max(reasons, key=reasons.count, default="none is installed")
-    raise InputError(f"No extractor can read this network of model={architecture.model.name}: {reason}.")
+    cause = f"No extractor can read this network of model={architecture.model.name}: {reason}."
+    raise InputError(f"{cause} `evogi predict` and `evogi report` need none.")
 
 
 def chosen_extractor(

@@ -5,7 +5,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evogi.errors import printable
 
@@ -46,14 +46,19 @@ def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequ
     return "\n".join(lines) + "\n"
 
 
-def render(source: str, layout: str = "dot", format: str = "svg") -> bytes:
-    """The Fontconfig in pygraphviz's wheel is muted, as it warns of each system setting newer than it."""
+def graph_of(source: str) -> Any:
+    """`AGraph(string=...)` would take an encoding from any `charset="` in the source, even where that ends a label."""
     import pygraphviz
 
+    return pygraphviz.AGraph().from_string(source)
+
+
+def render(source: str, layout: str = "dot", format: str = "svg") -> bytes:
+    """The Fontconfig in pygraphviz's wheel is muted, as it warns of each system setting newer than it."""
     saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(null, 2)
-        return pygraphviz.AGraph(string=source).draw(format=format, prog=layout, args=_PNG if format == "png" else "")
+        return graph_of(source).draw(format=format, prog=layout, args=_PNG if format == "png" else "")
     finally:
         os.dup2(saved, 2)
         os.close(saved)

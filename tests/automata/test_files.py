@@ -236,3 +236,21 @@ def test_an_infinite_weight_removes_an_arc_or_acceptance(read, infinity):
 def test_text_in_place_of_a_path_is_refused():
     with pytest.raises(InputError, match="takes the path"):
         read_dfa(LEARNLIB_STYLE)
+
+
+@pytest.mark.parametrize("attribute", ['charset="unknown"', "charset=latin1", '"charset" = "utf-16"'])
+def test_dot_is_utf_8_whatever_charset_it_names(read, attribute):
+    dfa = read(f'digraph {{ {attribute}; start -> é; é [shape=doublecircle]; é -> é [label="ü"] }}')
+    assert dfa.alphabet == ("ü",)
+
+
+def test_a_symbol_may_look_like_the_attribute_charset(tmp_path):
+    dfa = Dfa(("charset=", "charset=x"), np.array([[0, 1], [1, 0]]), np.array([True, False]))
+    (path := tmp_path / "a.dot").write_bytes(dfa.files()["automaton.dot"])
+    assert read_dfa(path) == dfa
+
+
+@pytest.mark.parametrize("name", ['"%1"', "<>"])
+def test_a_node_whose_name_graphviz_drops_is_refused(read, name):
+    with pytest.raises(InputError, match="name is empty or begins with %"):
+        read(f"digraph {{ start -> {name}; {name} [shape=doublecircle] }}")

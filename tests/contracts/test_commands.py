@@ -1,7 +1,6 @@
 """Every command, on a run folder of every kind of machine: it works, or says why not and what does."""
 
 import re
-import shutil
 from itertools import product
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from evogi.registry import Registry
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BINARY = ["".join(string) for length in range(1, 9) for string in product("01", repeat=length)]
-QUICKLY = ["inference.networks=false", "inference.patience=0", "threads=1", "out=run"]
+QUICKLY = ["inference.networks=false", "budget.steps=1", "threads=1", "out=run"]
 REMEDY = re.compile(r"`evogi \w+|evogi\.\w+\(|\b(use|data|target|task|format|extractor)=")
 
 
@@ -24,13 +23,14 @@ def written(lines):
 
 
 def example(name):
-    return written((EXAMPLES / name).read_text().splitlines())
+    return written((EXAMPLES / name).read_text().splitlines()[:400])
 
 
 def with_factors():
-    drawn = np.random.default_rng(0).choice([*"abcdef"], (400, 16))
-    strings = ["".join(row[: 4 + number % 12]) for number, row in enumerate(drawn)]
-    return written(["string,label", *(f"{s},{('ab' in s) + ('cd' in s) + ('ef' in s) == 1:d}" for s in strings)])
+    rng, words = np.random.default_rng(0), ["", "dgkkd", "", "leaf", "", "abba"] * 70
+    strings = ["".join(np.insert(rng.choice([*"abcdefghijkl"], 20), rng.integers(20), [*word])) for word in words]
+    labelled = (f"{string},{bool(word):d}" for string, word in zip(strings, words, strict=True))
+    return [*written(["string,label", *labelled]), "inference.memory=false"]
 
 
 def codes():
@@ -53,7 +53,7 @@ def bowl(points):
 
 RUNS = {
     "dfa": lambda: example("sample.csv"),
-    "memory": lambda: written(["string,label", *(f"{s},{2 * s.count('1') > len(s):d}" for s in BINARY)]),
+    "memory": lambda: written("<" * depth + ">" * depth for depth in [*range(1, 9)] * 12),
     "factors": with_factors,
     "pattern": codes,
     "pfa": lambda: example("orders.csv"),
@@ -100,7 +100,6 @@ def test_a_command_works_or_names_one_that_does(kind, cli):
         string = machine.alphabet[0]
         Path(target).write_bytes(machine.files()["automaton.json"])
     Path("drawn.txt").write_text(f"{string}\n{string * 2}\n")
-    shutil.copytree("run", "pristine")
     unhelpful = []
     for words in commands(string, target):
         status, out, err = cli(*words)

@@ -182,6 +182,7 @@ def test_a_memory_that_serves_as_a_flag_unfolds_to_a_dfa():
     ("change", "cause"),
     [
         ({"read": ["z"]}, "rule 0 must read symbols of the alphabet"),
+        ({"read": ["a", "a", "a"]}, "rule 0 reads a symbol twice"),
         ({"target": 10**9}, "rules.0.target"),
         ({"actions": [{"memory": 1, "pop": True}]}, "one that is not there"),
         ({"actions": [PUSH, PUSH]}, "names a memory twice"),

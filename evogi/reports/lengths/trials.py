@@ -47,7 +47,8 @@ class Subject:
     def __init__(self, run: Run, options: LengthOptions) -> None:
         self.run, self._machine = run, run.judge(options.use)
         if self._machine.translates:
-            raise NoLanguage("lengths= needs a machine that accepts or rejects, and this gives outputs or classes.")
+            cause = "lengths= needs a machine that accepts or rejects, and this gives outputs or classes."
+            raise NoLanguage(f"{cause} Measure it with data=FILE or target=FILE.")
         self.stands_in = options.use == "auto" and run.trains_only and not isinstance(self._machine, Network)
         """Whether it was extracted from a network, whose curve may be the one that was meant."""
         self._training, self.trained = None, None

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from evogi.errors import InputError
@@ -305,5 +305,6 @@ class Head:
         return bool(named(self.names, STRING_NAMES)) and any(all(map(is_label, cells)) for cells in labels)
 
 
+@lru_cache(1024)  # Each cell of each possible header is tried for each role.
 def _plain(name: str) -> str:
     return plain_name(name) or name.strip()

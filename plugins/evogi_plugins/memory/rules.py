@@ -92,6 +92,8 @@ class Design(_Part):
         reads = rule.on == "symbol"
         if bool(rule.read) != reads or not symbols.issuperset(rule.read):
             return "must read symbols of the alphabet, unless it is for the end or a guess"
+        if len(set(rule.read)) < len(rule.read):
+            return "reads a symbol twice"
         for numbers in ([test.memory for test in rule.tests], [action.memory for action in rule.actions]):
             if len(set(numbers)) < len(numbers) or max(numbers, default=-1) >= len(self.memories):
                 return "names a memory twice, or one that is not there"
