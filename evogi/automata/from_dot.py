@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from evogi.automata.arcs import Arcs, is_epsilon
 from evogi.automata.dfa import Dfa
+from evogi.automata.dot_groups import check_groups
 from evogi.errors import InputError
 from evogi.machines.base import PICTURE_ONLY
 from evogi.machines.drawing import graph_of, unescaped
@@ -102,6 +103,7 @@ def from_dot(text: str, alphabet: Collection[str] | None = None) -> Dfa:
 
 def _graph(text: str) -> tuple[str, dict[str, _Attributes], list[Edge]]:
     """The name, the nodes and the visible edges, with default attributes filled in."""
+    check_groups(text)
     if any(name in text for name in _RENAMED):
         text = _QUOTED.sub(lambda match: _RENAMED.get(match[0], match[0]), text)
     try:

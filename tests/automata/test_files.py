@@ -1,9 +1,11 @@
 from xml.etree import ElementTree
 
 import numpy as np
+import pygraphviz
 import pytest
 from aalpy.utils import load_automaton_from_file
 
+from evogi.automata import dot_groups
 from evogi.automata.dfa import Dfa
 from evogi.automata.readers import read_dfa
 from evogi.errors import InputError
@@ -254,3 +256,28 @@ def test_a_symbol_may_look_like_the_attribute_charset(tmp_path):
 def test_a_node_whose_name_graphviz_drops_is_refused(read, name):
     with pytest.raises(InputError, match="name is empty or begins with %"):
         read(f"digraph {{ start -> {name}; {name} [shape=doublecircle] }}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{a b c} -> {d e}",
+        'a, b, c -> d:n, "e f" [label="x, y -> z]", color=red]; g -> h',
+        "subgraph s { rank=same; a {b c} } -> subgraph t {d e} -> f /* {u v} -> {w x} */",
+    ],
+)
+def test_edges_between_groups_are_counted_as_graphviz_makes_them(body, monkeypatch):
+    text = f"digraph {{ {body} }}"
+    arrows = body.partition("/*")[0].replace("y ->", "").count("->")
+    extra = pygraphviz.AGraph(string=text).number_of_edges() - arrows
+    monkeypatch.setattr(dot_groups, "MAX_GROUPED_EDGES", extra)
+    dot_groups.check_groups(text)
+    monkeypatch.setattr(dot_groups, "MAX_GROUPED_EDGES", extra - 1)
+    with pytest.raises(InputError, match="more edges than the limit"):
+        dot_groups.check_groups(text)
+
+
+def test_a_small_file_that_means_very_many_edges_is_refused(read):
+    nodes = " ".join(f"n{i}" for i in range(400))
+    with pytest.raises(InputError, match="limit of 100,000"):
+        read(f"digraph {{ start -> n0; {{{nodes}}} -> {{{nodes}}} [label=a] }}")
