@@ -65,6 +65,7 @@ nav:
           - infer.md
           - memory.md
           - factors.md
+          - merging.md
           - patterns.md
           - logs.md
           - outputs.md
