@@ -27,16 +27,18 @@ _FEW_ERRORS = 0.004
 """A DFA that is wrong on no more than this share of the strings is gone over again, strictly."""
 _CUTS = (0.05, 0.35)
 """The range of the share of the arcs that a try cuts."""
-_WIDEST, _WIDEST_IF_WHOLE, _WIDER_EVERY = 16, 4, 2
+_WIDEST, _WIDER_EVERY = 16, 2
 """After a gain the beam holds one partial DFA. It is doubled every so many tries, as many tries do more than width."""
+_BITS_IN_BEAM = 20_000
+"""The most for the width times the saving. Where much is saved the choices are clear, and each is dear to undo."""
 _BONUS, _TAKEOFF = 1.0, 100.0
 """Once so many bits are saved, the bonus would only breed needless states."""
 _TEMPERATURE = 3.0
 """A result that is so many bits worse is taken half of the time."""
 _GAIN, _GAIN_SHARE = 30.0, 0.005
 """Luck gives less than so many bits, and less than this share of the saving is a finishing touch."""
-_SETTLED = 12
-"""Tries without a better whole DFA, after which it is taken for the answer."""
+_SETTLED, _BETTER = 12, 1.0003
+"""Tries without a whole DFA that is better by this factor, after which it is taken for the answer."""
 _WORK_IF_APPROXIMATED, _WORK_IF_BLIND, _WORK_IF_PROMISING = 20_000, 100_000, 300_000
 """What one search may spend without a gain, for each string and each unit of the inference's patience."""
 _MOST_STRINGS_BLIND = 6000
@@ -64,7 +66,8 @@ class Chain:
 
     @property
     def style(self) -> Style:
-        width = min(1 << self.idle_tries // _WIDER_EVERY, _WIDEST if self.whole_bits is None else _WIDEST_IF_WHOLE)
+        widest = min(_WIDEST if self.whole_bits is None else _WIDEST // 4, int(_BITS_IN_BEAM / (self.saving + 1)) or 1)
+        width = min(1 << self.idle_tries // _WIDER_EVERY, widest)
         return Style(width, _BONUS if self.saving < _TAKEOFF else 0.0)
 
     def note(self, partial: Partial, whole: Partial | None, work: int) -> bool:
@@ -72,7 +75,7 @@ class Chain:
         self.idle_work, self.idle_tries = self.idle_work + work, self.idle_tries + 1
         if partial.bits > self.saving + max(_GAIN, _GAIN_SHARE * self.saving):
             self.saving, self.idle_work, self.idle_tries = partial.bits, 0, 0
-        if whole and whole.bits > _GAIN and (self.whole_bits is None or whole.bits > self.whole_bits + 0.5):
+        if whole and whole.bits > _GAIN and (self.whole_bits is None or whole.bits > self.whole_bits * _BETTER):
             self.whole_bits, self.whole_tries = whole.bits, 0
             return True
         self.whole_tries += self.whole_bits is not None
