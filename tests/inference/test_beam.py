@@ -113,6 +113,9 @@ def test_a_wrong_arc_is_mended_once_it_is_cut():
     assert beam.scored(wrong).bits < right.bits - 100
     _, whole = beam.grown(np.delete(wrong, 20, axis=0), Style(1, 0.0), np.random.default_rng(0))
     assert whole.bits == pytest.approx(right.bits) and beam.dfa_of(whole) == target
+    assert len(beam.cut_at_error(right, np.random.default_rng(0))) == len(right.moves)
+    mistaken = beam.scored(wrong)
+    assert 0 < len(mistaken.moves) - len(beam.cut_at_error(mistaken, np.random.default_rng(0))) <= 15
 
 
 @slow

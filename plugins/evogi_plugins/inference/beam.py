@@ -27,6 +27,7 @@ _JITTER = 0.2
 _STEPS_PER_ARC = 4
 """A step decides nothing for a partial DFA that has that arc already. This bounds the steps."""
 _WORK_PER_STEP, _WORK_PER_OPTION, _WORK_PER_MOVE_TIDIED, _WORK_PER_SYMBOL = 80_000, 5, 600, 100
+_WORK_PER_SYMBOL_READ = 4
 
 
 class Partial(NamedTuple):
@@ -48,7 +49,7 @@ class Style(NamedTuple):
 
 class Beam:
     def __init__(self, evidence: Evidence, work: Work, conflict_bits: float) -> None:
-        self._alphabet, self.work = evidence.strings.alphabet, work
+        self._strings, self._alphabet, self.work = evidence.strings, evidence.strings.alphabet, work
         symbols, sizes = len(self._alphabet), np.arange(2, _MOST_STATES + 1)
         affordable = sizes * np.log2(sizes) * max(symbols - 1, 1) * _STRINGS_PER_BIT < len(evidence.strings)
         self.most_states = 2 + int(affordable.sum())
@@ -121,6 +122,16 @@ class Beam:
             return moves[rng.random(len(moves)) > share]
         kept = rng.random(START + partial.states) > share / 2
         return moves[kept[moves[:, 0] // self._fringe.width] & kept[moves[:, 1]]]
+
+    def cut_at_error(self, partial: Partial, rng: np.random.Generator) -> np.ndarray:
+        """Its moves less those that one string takes, whose label it gets wrong."""
+        strings, targets, state, taken = self._strings, dict(partial.moves.tolist()), START, []
+        wrong = np.flatnonzero(~self.dfa_of(partial).right(strings))
+        self.work.spent += _WORK_PER_SYMBOL_READ * len(strings.symbols)
+        for symbol in strings.take(rng.permutation(wrong)[:1]).symbols.tolist():
+            taken.append(state * self._fringe.width + symbol)
+            state = targets.get(taken[-1], 0)
+        return partial.moves[~np.isin(partial.moves[:, 0], taken)]
 
     def moves_of(self, dfa: Dfa) -> np.ndarray:
         """For a DFA of at most `most_states`."""

@@ -137,7 +137,7 @@ class Regrowing(Method):
             beam = Beam(evidence, work, chain.conflict_bits)
             if partial := _regrown(beam, chain, _start(beam, chain, dfa), rng, prospects):
                 found.append(Finding(dfa := beam.dfa_of(partial)))
-            if not chain.settled or chain.conflict_bits == _STRICT:
+            if chain.conflict_bits == _STRICT or not (chain.settled or prospects.rule_out(chain)):
                 break
             if not 0 < attempt.inference.score(dfa, attempt.sample)[1] <= _FEW_ERRORS * len(evidence.strings):
                 break
@@ -167,7 +167,9 @@ def _regrown(
     found, saving, work = None, chain.saving, beam.work
     while work.left and not chain.settled and not prospects.rule_out(chain):
         spent, style, share = work.spent, chain.style, math.exp(rng.uniform(*np.log(_CUTS)))
-        partial, whole = beam.grown(beam.cut(current, share, rng), style, rng)
+        aimed = chain.conflict_bits == _STRICT and chain.whole_tries % 2 == 0
+        moves = beam.cut_at_error(current, rng) if aimed else beam.cut(current, share, rng)
+        partial, whole = beam.grown(moves, style, rng)
         lead = partial.bits - current.bits + style.bonus * (partial.states - current.states)
         if lead > _TEMPERATURE * math.log2(1 - rng.random()):
             current = partial
