@@ -14,13 +14,16 @@ from typing import Any
 import numpy as np
 
 import evogi
-from evogi.kernels import LANES
 from evogi.kernels.compile import kernel
+from evogi.kernels.strips import as_strips, register_lanes
 from evogi.kernels.views import shared, tile, view
 from harness import FIRST_SEED, machine, runs
 
 TASK = {"name": "anbncn", "depth": 12}
 POPULATION = 4096
+WIDTH = 4 * register_lanes()
+"""For the bounds, whose three chains must stay in registers."""
+strips = as_strips(WIDTH)
 
 
 def blocks(problem: Any, population: np.ndarray) -> dict[str, np.ndarray]:
@@ -127,24 +130,26 @@ def threads() -> None:
 
 @kernel
 def multiply_add(numbers: np.ndarray, count: int) -> None:
-    a, b, c, factor = view(numbers)[0], view(numbers)[1], view(numbers)[2], shared(numbers)[3, 0]
+    chains, factor = strips(view(numbers)), shared(numbers)[3, 0]
+    a, b, c = chains[0], chains[1], chains[2]
     for _ in range(count // 3):  # Enough independent chains to hide the latency.
         a, b, c = a * factor + factor, b * factor + factor, c * factor + factor
-    view(numbers)[0], view(numbers)[1], view(numbers)[2] = a, b, c
+    chains[0], chains[1], chains[2] = a, b, c
 
 
 @kernel
 def divide(numbers: np.ndarray, count: int) -> None:
-    a, b, c, factor = view(numbers)[0], view(numbers)[1], view(numbers)[2], shared(numbers)[3, 0]
+    chains, factor = strips(view(numbers)), shared(numbers)[3, 0]
+    a, b, c = chains[0], chains[1], chains[2]
     for _ in range(count // 3):
         a, b, c = factor / a, factor / b, factor / c
-    view(numbers)[0], view(numbers)[1], view(numbers)[2] = a, b, c
+    chains[0], chains[1], chains[2] = a, b, c
 
 
 def millions_a_second(loop: Callable[[np.ndarray, int], None], count: int = 300_000) -> float:
     numbers = tile(4)
     numbers[:] = 0.5
-    return LANES * count / min(timeit.repeat(lambda: loop(numbers, count), number=1, repeat=200)) / 1e6
+    return WIDTH * count / min(timeit.repeat(lambda: loop(numbers, count), number=1, repeat=200)) / 1e6
 
 
 def bound(hidden: int, rate: float) -> None:
