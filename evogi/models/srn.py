@@ -81,9 +81,7 @@ class Srn(Model):
     init_gain: float = Field(
         1.0, ge=1e-6, le=100, description="Multiplies the initial input weights and biases, and divides the outputs'."
     )
-    unbiased: bool = Field(
-        False, description="For tanh: rank networks by a slower one that is true near zero, as long streams need."
-    )
+    unbiased: bool = Field(False, description="For tanh: rank networks by a slower one that rounds less near zero.")
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         return {

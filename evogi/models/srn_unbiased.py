@@ -1,8 +1,9 @@
 """An `srn` of tanh units whose tiles are scored without bias near zero.
 
-The usual tanh on lanes has a slope at zero that is about 10⁻⁷ short of 1, and a search makes up for that in its
+`evogi.kernels.tanh` on lanes has a slope at zero that is about 10⁻⁷ short of 1, and a search makes up for that in its
 weights. In float64, a nearly linear unit then gains that share at each step. On an unbroken stream of aⁿbⁿcⁿ this adds
-up to a wrong count near n = 100, where the search, which sees no loss, stalls.
+up to a wrong count near n = 100, where the search, which sees no loss, stalls. `srn_units.QUICK_TANH` has
+the right slope too, but rounds several times where this rounds once.
 """
 
 from collections.abc import Callable
