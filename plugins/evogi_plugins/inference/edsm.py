@@ -27,7 +27,7 @@ _REDS, _MERGES, _ROWS = range(3)
 _JITTER, _JITTERS = 0.2, 4093
 _FIRST_STINT, _LONGEST_STINT = 50_000, 10**8
 """The work of one call of the kernel doubles, so that a short merging is over before it need be compiled."""
-_WORK_PER_SLOT, _WORK_PER_PAIR, _ACCESSES_PER_WORK = 5, 8, 2
+_WORK_PER_SLOT, _WORK_PER_PAIR, _ACCESSES_PER_WORK = 5, 8, 3
 _PUBLISHED_IN = (0, 2)
 """As published it gives one answer, so that gets a short try and then a long one, in these rounds."""
 _MERGINGS = 50
