@@ -95,11 +95,41 @@ _DRAWN_BY_HAND = [
     b'digraph { __start0 -> p\np [label="{ p | x }", shape=record]\nq [label="q / y"]\np -> q [label=a] }',
 ]
 
+_OTHERWISE: dict[str, dict[str, Any]] = {
+    "pattern": {
+        "alphabet": ["a"],
+        "items": [
+            {"class": "ab", "least": 1, "most": 3},
+            {"choices": [[{"class": "-"}], [{"class": "01"}]], "most": 2},
+        ],
+    },
+    "factors": {
+        "alphabet": ["a", "b", "c"],
+        "tier": ["a", "b"],
+        "factors": [{"parts": [["a"], ["b", "b"]], "opens": True, "closes": False, "on_tier": True, "least": 1}],
+        "cases": [[False]],
+    },
+    "memory": {
+        "alphabet": ["a", "b"],
+        "memories": [{"type": "stack", "padding": None}, {"type": "counter"}],
+        "rules": [
+            {"state": 0, "read": ["a"], "actions": [{"memory": 0, "push": "b"}, {"memory": 1, "clear": True}]},
+            {"state": 0, "read": ["b"], "tests": [{"memory": 0, "shows": ["b", None]}], "target": 0},
+            {"state": 0, "on": "end"},
+        ],
+    },
+    "pfa": {"alphabet": ["a"], "starts": [1.0], "ends": [2.0], "escapes": [0.5], "arcs": [[0, 0, 0]], "counts": [3.0]},
+}
+"""With the fields that the saved examples lack, and without those that only repeat others."""
+
 
 @cache
 def machines(kind: str) -> list[bytes]:
     if (path := _SAVED / f"{kind}.json").exists():
-        return [path.read_bytes()]
+        return [
+            path.read_bytes(),
+            _lines({"format": 1, "kind": kind} | _OTHERWISE.get(kind, json.loads(path.read_bytes()))),
+        ]
     if kind == "network":
         weights = {"input": [[1.0, -1.0]], "recurrent": [[0.5]], "bias": [0.0], "output": [[1.0]], "output_bias": [0.0]}
         saved = {"format": 1, "kind": kind, "model": "srn", "options": {"hidden": 1}, "alphabet": _ALPHABET}
