@@ -61,7 +61,7 @@ RUNS = {
     "moore": lambda: [*written(["string,label", *(f"{s},r{int(s, 2) % 3}" for s in BINARY)]), "classes=true"],
     "network": lambda: trained("task=reber", "budget.steps=1e5"),
     "pda": lambda: trained("task=parentheses", "extractor=pda", "budget.steps=1e6"),
-    "grammar": lambda: trained("task=pseudo-nlp", "extractor=rules", "budget.steps=2e6"),
+    "grammar": lambda: trained("task=pseudo-nlp", "extractor=rules", "budget.steps=3e5"),
     "black-box": black_box,
     "evolve": None,
 }
