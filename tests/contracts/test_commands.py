@@ -13,13 +13,13 @@ from evogi.registry import Registry
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BINARY = ["".join(string) for length in range(1, 9) for string in product("01", repeat=length)]
-QUICKLY = ["inference.networks=false", "budget.steps=1", "threads=1", "out=run"]
+QUICKLY = ["inference.networks=false", "threads=1", "out=run"]
 REMEDY = re.compile(r"`evogi \w+|evogi\.\w+\(|\b(use|data|target|task|format|extractor)=")
 
 
-def written(lines):
+def written(lines, steps=1):
     Path("data.csv").write_text("".join(f"{line}\n" for line in lines))
-    return ["infer", "data.csv", *QUICKLY]
+    return ["infer", "data.csv", f"budget.steps={steps}", "budget.seconds=600", *QUICKLY]
 
 
 def example(name):
@@ -28,9 +28,10 @@ def example(name):
 
 def with_factors():
     rng, words = np.random.default_rng(0), ["", "dgkkd", "", "leaf", "", "abba"] * 70
-    strings = ["".join(np.insert(rng.choice([*"abcdefghijkl"], 20), rng.integers(20), [*word])) for word in words]
+    padding = ("".join(rng.choice([*"abcdefghijkl"], size)) for size in rng.integers(2, 18, 2 * len(words)))
+    strings = [next(padding) + word + next(padding) for word in words]
     labelled = (f"{string},{bool(word):d}" for string, word in zip(strings, words, strict=True))
-    return [*written(["string,label", *labelled]), "inference.memory=false"]
+    return [*written(["string,label", *labelled], 3 * 10**9), "inference.memory=false"]
 
 
 def codes():
@@ -102,8 +103,7 @@ def test_a_command_works_or_names_one_that_does(kind, cli):
     Path("drawn.txt").write_text(f"{string}\n{string * 2}\n")
     unhelpful = []
     for words in commands(string, target):
-        status, out, err = cli(*words)
-        print(kind, status, *words, "=>", repr(out[:100]), err.strip())
+        status, _, err = cli(*words)
         if not (status == 0 or (status == 2 and REMEDY.search(err.partition("error: ")[2]))):
             unhelpful.append((words, status, err))
     assert not unhelpful
