@@ -19,11 +19,12 @@ class LanesType(types.Type):
 
     scalars: Any = (types.Float, types.Integer, types.Boolean)
     element: Any = types.float32
+    word = "lanes"
 
     def __init__(self, count: int = LANES) -> None:
         """Only strips have another count."""
         self.count = count
-        super().__init__(f"lanes({self.element}, {count})")
+        super().__init__(self.word if count == LANES else f"{self.word}{count}")
 
     def unify(self, context: Any, other: types.Type) -> types.Type | None:
         return self if isinstance(other, self.scalars) else None
@@ -37,6 +38,7 @@ class MaskType(LanesType):
 
     scalars = types.Boolean
     element = types.boolean
+    word = "mask"
 
 
 lanes, mask = LanesType(), MaskType()

@@ -15,7 +15,7 @@ class ViewType(types.Type):
     def __init__(self, number: types.Type, ndim: int, length: int | None = None) -> None:
         """A `length` in the type lets each function that is given the view unroll its loops."""
         self.number, self.ndim, self.length = number, ndim, length
-        super().__init__(f"view({number}, {ndim}d, {length})")
+        super().__init__(f"view({number}, {ndim}d)" + ("" if length is None else f"[{length}]"))
 
 
 @register_model(ViewType)
