@@ -18,6 +18,8 @@ def dot_diagram(text: str, alphabet: Collection[str] | None = None) -> Diagram |
     if not (kind := drawing.type_with_outputs(known)):
         return None
     numbers, literal = {node: number for number, node in enumerate(drawing.nodes)}, drawing.is_own(kind)
+    if markers := {drawing.start, *(edge.target for edge in drawing.edges)} - numbers.keys():
+        raise InputError(f"an edge leads to {min(markers)}, which only marks the start. Lead it to a state.")
     arcs = list[Transition]()
     for edge in drawing.edges:
         for inputs, output in _pairs(edge, known, literal) if kind == "mealy" else [(edge.label, "")]:

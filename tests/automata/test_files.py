@@ -7,7 +7,7 @@ from aalpy.utils import load_automaton_from_file
 
 from evogi.automata import dot_groups
 from evogi.automata.dfa import Dfa
-from evogi.automata.readers import read_dfa
+from evogi.automata.readers import read_dfa, read_diagram
 from evogi.errors import InputError
 
 AWKWARD = ('"', "\\", "<b>", ",", " ", "\n", "\0", "\x1b", "&amp;", "&", "\\N", '"]; x -> y [label="', "ǎ", "\ufffe")
@@ -281,3 +281,12 @@ def test_a_small_file_that_means_very_many_edges_is_refused(read):
     nodes = " ".join(f"n{i}" for i in range(400))
     with pytest.raises(InputError, match="limit of 100,000"):
         read(f"digraph {{ start -> n0; {{{nodes}}} -> {{{nodes}}} [label=a] }}")
+
+
+@pytest.mark.parametrize(
+    "edges", ['__start0 -> p; p -> __start0 [label="a/x"]', '__start1 -> __start0; p -> p [label="a/x"]']
+)
+def test_an_edge_into_the_start_marker_of_a_mealy_machine_is_refused(tmp_path, edges):
+    (path := tmp_path / "a.dot").write_text(f"digraph {{ {edges} }}")
+    with pytest.raises(InputError, match="__start0, which only marks the start"):
+        read_diagram(path)
