@@ -110,6 +110,8 @@ def _graph(text: str) -> tuple[str, dict[str, _Attributes], list[Edge]]:
         graph = graph_of(text)
     except ValueError:
         raise InputError("it is not valid DOT.") from None
+    if "charset" in dict(graph.graph_attr):  # Spelt in some way that was not renamed.
+        raise InputError("its attribute `charset` cannot be followed. Remove it, and save the file as UTF-8.")
     if not graph.is_directed():
         raise InputError("it must be a digraph in which one edge, such as `__start0 -> s0`, marks the start state.")
     keys = ("label", "shape", "style", "peripheries", "width", "height", "accepting", "initial")

@@ -290,3 +290,9 @@ def test_an_edge_into_the_start_marker_of_a_mealy_machine_is_refused(tmp_path, e
     (path := tmp_path / "a.dot").write_text(f"digraph {{ {edges} }}")
     with pytest.raises(InputError, match="__start0, which only marks the start"):
         read_diagram(path)
+
+
+@pytest.mark.parametrize("attribute", ["12charset=31", "<charset>=x", 'subgraph { "char"+"set"=x }'])
+def test_a_charset_that_cannot_be_set_aside_is_refused(read, attribute):
+    with pytest.raises(InputError, match="`charset` cannot be followed"):
+        read(f"digraph {{ {attribute}; start -> a; a [shape=doublecircle] }}")
