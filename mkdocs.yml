@@ -85,4 +85,4 @@ nav:
       - verdicts.md
       - claims.md
       - papers.md
-  - Results: speed.md
+  - Results: results.md
