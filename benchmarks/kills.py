@@ -103,7 +103,7 @@ def check(name: str, torment: Callable[..., Counter[str]], least: int, rng: rand
             folder = Path(temporary)
             search = SEARCHES[name](folder, rng.randrange(10**6))
             unbroken = search.start(out=folder / "unbroken", threads=1)
-            methods.update(unbroken.metrics.get("found_by") or ())
+            methods.update(filter(None, (unbroken.metrics.get("found_by") or "").split(", ")))
             tally += torment(search, folder / "broken", unbroken, rng)
             if tally["failed"]:
                 break
