@@ -14,7 +14,9 @@ try:
     from distributed import Client
     from distributed import KilledWorker as KilledWorker
 except ImportError as missing:
-    raise InputError(f"cluster= needs Dask, which evogi's `cluster` extra installs ({missing}).") from None
+    raise InputError(
+        f"cluster= needs Dask, from the `cluster` extra: pip install 'evogi[cluster]' ({missing})."
+    ) from None
 
 _ADDRESS = re.compile(r"(tcp|tls)://(\[[0-9a-fA-F:]+\]|[\w.-]+):(?P<port>\d{1,5})/?")
 _SECONDS_TO_CONNECT = 5

@@ -22,9 +22,9 @@ from evogi.models.network import Network
 from evogi.options import Options
 from evogi.registry import Registry
 from evogi.samples import Sample
-from evogi.store.commit import commit
+from evogi.store.commit import Files, commit
 from evogi.store.folder import locked
-from evogi.store.proof_file import PROOF, Proof, digest
+from evogi.store.proof_file import PREVIOUS_PROOF, PROOF, Proof, digest, read_proof
 from evogi.store.result import Result
 from evogi.tables import nest, overlay
 from evogi.tasks import Task
@@ -66,8 +66,17 @@ def verify(
         saving = (opened := Run(path, registry)).is_of_a_run and _hold(opened.folder, stack)
         proof = _Verification(path, asked, registry).proof(target if isinstance(target, Machine) else None)
         if saving:
-            commit(opened.folder, proof.file())
+            commit(opened.folder, proof.file() | _set_aside(opened.folder, proof))
     return proof.saved() if saving else proof
+
+
+def _set_aside(folder: Path, new: Proof) -> Files:
+    """Too little effort, or a missing extra, must not cost a certificate. Nor may one stand that was not confirmed."""
+    with suppress(InputError):
+        if new.status == "unknown" and (old := read_proof(folder)) and old.status != "unknown":
+            logger.warning("The earlier %s, which says `%s`, is now %s.", PROOF, old.status, PREVIOUS_PROOF)
+            return {PREVIOUS_PROOF: old.file()[PROOF]}
+    return {}
 
 
 def _hold(folder: Path, stack: ExitStack) -> bool:

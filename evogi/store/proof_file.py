@@ -15,6 +15,7 @@ from evogi.store.files import json_bytes, read_json
 
 PROOF_FORMAT = 1
 PROOF = "proof.json"
+PREVIOUS_PROOF = "proof.previous.json"
 _SYMBOLS_SHOWN = 200
 
 Status = Literal["proved", "refuted", "unknown"]

@@ -59,6 +59,15 @@ def test_with_nothing_to_compare_it_does_not_call_a_machine_equal_to_itself(name
     assert status == 0 and out.startswith("unknown") and "Give target=FILE" in out
 
 
+def test_an_unknown_sets_an_earlier_proof_aside(cli):
+    run = stored("infer-no-networks")
+    evogi.verify(run, evogi.load(run).automaton)
+    proved = written(run)
+    assert "proof.previous.json" in cli("verify", run).err
+    assert cli("verify", run).out.startswith("unknown") and written(run)["status"] == "unknown"
+    assert json.loads(Path(run, "proof.previous.json").read_text()) == proved
+
+
 @pytest.mark.parametrize("kind", ["mealy", "moore"])
 def test_machines_with_outputs(kind, saved):
     content = json.loads((MACHINES / f"{kind}.json").read_text())
