@@ -69,6 +69,12 @@ def sparse(rng: random.Random) -> list[dict[str, Any]]:
     return [{"string": "".join(each), "label": labels[i]} for i, each in enumerate(sample) if not held[i]]
 
 
+def with_factors(rng: random.Random) -> list[dict[str, Any]]:
+    factors = ["", "dgkkd", "", "leaf", "", "abba"] * 70
+    padded = (factor.join(words(rng, "abcdefghijkl", 18, 2)) for factor in factors)
+    return labelled(list(padded), lambda word: any(factor in word for factor in factors if factor))
+
+
 def counts(word: str) -> list[str]:
     return [str(word[: end + 1].count("a") % 3) for end in range(len(word))]
 
@@ -76,9 +82,7 @@ def counts(word: str) -> list[str]:
 SAMPLES: dict[str, Callable[[random.Random], list[dict[str, Any]]]] = {
     "noisy": lambda rng: labelled(words(rng), lambda word: ("aaa" in word) != (rng.random() < 0.05)),
     "sparse": sparse,
-    "factors": lambda rng: labelled(
-        words(rng, "abcd", 30, 1000), lambda word: ("abca" in word or "ddb" in word) and "cbb" not in word
-    ),
+    "factors": with_factors,
     "memory": lambda rng: labelled([f"{word}#{word}" for word in words(rng)], bool),
     "pattern": lambda rng: labelled(
         [
@@ -92,13 +96,13 @@ SAMPLES: dict[str, Callable[[random.Random], list[dict[str, Any]]]] = {
 }
 
 
-def inferring(path: Path, seed: int) -> Search:
-    return Search(partial(evogi.infer, path, seed=seed, budget={"steps": 1.5e9}), {}, infers=True)
+def inferring(path: Path, seed: int, **reading: Any) -> Search:
+    return Search(partial(evogi.infer, path, seed=seed, budget={"steps": 3e9}, **reading), {}, infers=True)
 
 
 def from_sample(name: str, folder: Path, seed: int) -> Search:
     (path := folder / "sample.jsonl").write_text("\n".join(map(json.dumps, SAMPLES[name](random.Random(seed)))))
-    return inferring(path, seed)
+    return inferring(path, seed, classes=name == "moore")
 
 
 def noisy_box(text: str) -> bool:
