@@ -48,6 +48,11 @@ class Lesson:
     def compiled_loss(self) -> losses.Compiled:
         return losses.compiled(self._objective, self.architecture.model.squashing())
 
+    @property
+    def loss_formula(self) -> str | None:
+        """The name of the usual loss that this one is, or is a subclass of."""
+        return self._objective.formula if isinstance(self._objective, losses.Usual) else None
+
     @cached_property
     def on_one_thread(self) -> "Lesson":
         return self if self.threads == 1 else replace(self, threads=1)

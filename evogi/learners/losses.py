@@ -137,7 +137,7 @@ def _both(first: Penalty, second: Penalty) -> Penalty:
     return inline(lambda weights, steps: first(weights, steps) + second(weights, steps))
 
 
-class _Usual(Loss):
+class Usual(Loss):
     """A subclass that gives another `cost` leaves the gradient that is written by hand behind."""
 
     formula: ClassVar[LossName]
@@ -147,25 +147,25 @@ class _Usual(Loss):
         return inline(lambda scores, target: cost(scores, target, 0.0, 1.0))
 
     def by_hand(self, squashing: Squashing) -> tuple[losses.Loss, Grade] | None:
-        if inspect.unwrap(type(self).cost) is not _Usual.cost:
+        if inspect.unwrap(type(self).cost) is not Usual.cost:
             return None
         return losses.step_loss(self.formula, squashing), losses.step_grade(self.formula, squashing)
 
 
-class CrossEntropy(_Usual):
+class CrossEntropy(Usual):
     """Minus the logarithm of the target's share in a softmax of the scores."""
 
     name = formula = "cross-entropy"
     insists: ClassVar[bool] = True
 
 
-class Margin(_Usual):
+class Margin(Usual):
     """The square of what the target's score lacks of a lead of 1 over the best other."""
 
     name = formula = "margin"
 
 
-class Squared(_Usual):
+class Squared(Usual):
     """The squared distance of the outputs, after the model's activation, from those wanted."""
 
     name = formula = "squared"

@@ -1,10 +1,13 @@
 """Cascade-correlation: its two objectives against the whole network, Quickprop, and growth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import evogi
-from evogi_plugins.cascade.frozen import Frozen
+from evogi.learners.losses import USUAL_LOSSES
+from evogi_plugins.cascade.frozen import FlatSpot, Frozen
 from evogi_plugins.cascade.model import units_in_use
 from evogi_plugins.cascade.quickprop import quickprop
 from evogi_plugins.cascade.rows import output_rows, set_outputs, set_unit
@@ -37,6 +40,18 @@ def test_the_outputs_descend_the_loss_of_the_whole_network(lesson, flat):
     assert fit.loss == pytest.approx(loss(rows), rel=1e-5)
     expected = finite_differences(loss, rows.ravel()).reshape(rows.shape)
     assert relative_error(fit.slopes[:, : frozen.width], expected[:, : frozen.width]) < 1e-5
+
+
+@pytest.mark.parametrize("usual", ["squared", "cross-entropy"])
+def test_a_usual_loss_under_another_name_is_followed_alike(lesson, flat, usual):
+    class Twin(USUAL_LOSSES[usual]):
+        name = "twin"
+
+    named = lesson.architecture.name(flat)
+    lessons = (replace(lesson, loss_name=loss.name, objective=loss()) for loss in (USUAL_LOSSES[usual], Twin))
+    ours, twins = (Frozen(each, named, FROZEN, 0.5, FlatSpot(0.1)).fit(output_rows(named)) for each in lessons)
+    assert (twins.loss, twins.surcharge) == (ours.loss, ours.surcharge)
+    assert np.array_equal(twins.slopes, ours.slopes)
 
 
 def test_a_candidate_climbs_its_correlation_with_the_errors(lesson, flat):

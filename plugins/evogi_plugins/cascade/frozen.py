@@ -7,7 +7,7 @@ import numpy as np
 
 from evogi.errors import InputError
 from evogi.kernels import LANES
-from evogi.kernels.losses import step_grade
+from evogi.kernels.losses import Grade
 from evogi.kernels.views import tile
 from evogi.learners import Lesson
 from evogi_plugins.cascade.model import Rcc
@@ -48,8 +48,8 @@ class Frozen:
                 f"{MAX_PREFIXES:,}. Use fewer strings, or learner=bptt."
             )
         self._hinge = _hinge(lesson, emphasis)
-        offset, raw = spot if lesson.loss_name == "squared" else _NO_REMEDY
-        self._fit = output_driver(offset_grade(offset) if offset else step_grade(lesson.loss_name, model.squashing()))
+        offset, raw = spot if lesson.loss_formula == "squared" else _NO_REMEDY
+        self._fit = output_driver(offset_grade(offset) if offset else cast(Grade, lesson.compiled_loss.grade))
         self._errors = output_driver(offset_grade(1.0, own=0.0)) if raw else self._fit
         self._correlate, self._by_node = candidate_driver(model.activation), tile(2, self.nodes)
         self.feed = Feed(tree, self.inputs, np.zeros((self.nodes, 0), np.float32))
@@ -98,4 +98,4 @@ def _hinge(lesson: Lesson, emphasis: float) -> Hinge:
     """A cross-entropy is bearable if the target's output is well above what the presentation asks of it."""
     least = lesson.architecture.presentation.least_target_output
     bearable = -math.log(min(_HEADROOM * least, (1 + least) / 2))
-    return Hinge(emphasis if lesson.loss_name == "cross-entropy" else 0.0, bearable)
+    return Hinge(emphasis if lesson.loss_formula == "cross-entropy" else 0.0, bearable)
