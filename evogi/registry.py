@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import pluggy
 
-from evogi import hookspecs
+from evogi import hookspecs, wording
 from evogi.adoption import as_it_stands, free_name, remembered
 from evogi.errors import EvogiError, InputError, suggestion
 from evogi.extractors import Extractor
@@ -218,7 +218,7 @@ class Registry:
 
 
 def plural(kind: type) -> str:
-    return WORDS[kind] + ("es" if WORDS[kind].endswith("s") else "s")
+    return wording.plural(WORDS[kind])
 
 
 def is_part(value: object) -> bool:

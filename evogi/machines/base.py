@@ -1,9 +1,11 @@
 """The machine protocol."""
 
+import inspect
 import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -215,6 +217,11 @@ class Machine(ABC):
     def files(self) -> dict[str, bytes]:
         """The contents of automaton.json, automaton.dot and automaton.svg, by name."""
         return {f"{STEM}.json": json_file(tagged(self)), f"{STEM}.dot": dot_file(self), f"{STEM}.svg": self.svg()}
+
+
+def source_of(module: ModuleType) -> str:
+    """For a machine's `python`: a module's source, without its docstring."""
+    return inspect.getsource(module).split('"""', 2)[2].strip()
 
 
 def dot_file(machine: Machine) -> bytes:

@@ -16,6 +16,9 @@ MAX_LAYERED_EDGES = 120
 """Graphviz's layered layout takes seconds beyond this; its force-directed layout takes over."""
 MAX_DRAWN_STATES, MAX_DRAWN_EDGES = 300, 1500
 MAX_LABEL = 48
+FONTS = tuple(f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge"))
+START_MARKER = '__start0 [label="", shape=none, width=0, height=0];'
+"""The hidden node from which an edge points at the start."""
 
 _PNG = "-Gdpi=300 -Gsize=20,20"
 """Fit for print, and scaled down to 20 inches if it is larger."""
@@ -39,7 +42,7 @@ def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequ
         *style,
         *(f's{state} [label="{state}", shape={"doublecircle" if state in finals else "circle"}];' for state in states),
         *(f's{source} -> s{target} [label="{escaped(label)}"];' for source, label, target in arcs),
-        '__start0 [label="", shape=none, width=0, height=0];',
+        START_MARKER,
         f'__start0 -> s{start} [label=""];',
         "}",
     ]
@@ -75,7 +78,7 @@ def picture(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption
         notice = f"Too large to draw: {states:,} states and {len(parallel):,} edges. See automaton.dot."
         return Picture(f'graph {{ label="{notice}" }}')
     edges = [(source, listed(labels), target) for (source, target), labels in parallel.items()]
-    style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
+    style = list(FONTS)
     layered = len(edges) <= MAX_LAYERED_EDGES
     style += [f'label="{escaped(caption)}";', *(() if layered else ("edge [len=3];",))]
     return Picture(dot(edges, start, accepting, style), "dot" if layered else "neato")

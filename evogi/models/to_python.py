@@ -4,15 +4,14 @@ A small network is traced, and written out as equations. One that is large, or h
 """
 
 import ast
-import inspect
 from collections import Counter
 from contextlib import suppress
-from types import ModuleType
 
 import numpy as np
 
 from evogi.errors import InputError
 from evogi.kernels.inputs import NO_SYMBOL
+from evogi.machines.base import source_of
 from evogi.machines.copying import Copier
 from evogi.models import plain_numbers, plain_view
 from evogi.models.architecture import Architecture
@@ -125,7 +124,7 @@ def network_source(architecture: Architecture, weights: np.ndarray) -> str:
     if steps is None:
         with suppress(Untraceable):
             steps = _traced(architecture, weights)
-    parts = (_body(plain_numbers), steps or _looped(architecture), _JUDGING, judge)
+    parts = (source_of(plain_numbers), steps or _looped(architecture), _JUDGING, judge)
     return "\n\n\n".join(part.strip() for part in parts)
 
 
@@ -177,9 +176,4 @@ def _looped(architecture: Architecture) -> str:
     shapes = [(name, tuple(map(int, shape))) for name, shape in architecture.shapes.items()]
     table = [(steps, *each) for each, steps in sizes.items()]
     driver = _LOOPED.format(shapes=shapes, sizes=table, outputs=architecture.ports.outputs, **names)
-    return "\n\n\n".join([_body(plain_view), source, driver.strip()])
-
-
-def _body(module: ModuleType) -> str:
-    """Its source, without its docstring."""
-    return inspect.getsource(module).split('"""', 2)[2].strip()
+    return "\n\n\n".join([source_of(plain_view), source, driver.strip()])

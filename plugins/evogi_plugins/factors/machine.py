@@ -1,6 +1,5 @@
 """A Boolean combination of factors. It is priced by its parts, of which its DFA would be the product."""
 
-import inspect
 import math
 import string
 from collections import Counter
@@ -14,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from evogi.automata.dfa import Dfa
 from evogi.machines import Machine
+from evogi.machines.base import source_of
 from evogi.machines.drawing import escaped
 from evogi.machines.loading import validated
 from evogi.samples.sample import Sample
@@ -113,8 +113,7 @@ class Factors(Machine):
         return f'digraph factors {{\nrule [shape=box, fontname="Helvetica", label="{label}"];\n}}\n'
 
     def python(self) -> str:
-        source = inspect.getsource(plain)
-        return source[source.index("from typing") :] + _ENTRY
+        return f"{source_of(plain)}\n{_ENTRY}"
 
     def bits(self) -> float:
         """A symbol that has been used is cheaper to use again."""

@@ -1,6 +1,5 @@
 """A finite control with counters, stacks and queues."""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 
 from evogi.automata.traffic import traffic_bits
 from evogi.machines import Machine, drawing
-from evogi.machines.base import Replay
+from evogi.machines.base import Replay, source_of
 from evogi.machines.loading import validated
 from evogi.samples.counters import CounterAutomaton
 from evogi.samples.sample import Sample, bounds_of
@@ -73,7 +72,7 @@ class MemoryMachine(Machine):
         return wording.description(self.design)
 
     def dot(self) -> str:
-        design, fonts = self.design, [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
+        design = self.design
         lines: dict[tuple[int, int | None], list[str]] = {}
         for rule in design.rules[:_MOST_DRAWN_RULES]:
             effects = ", ".join(wording.effects(rule, design))
@@ -87,7 +86,7 @@ class MemoryMachine(Machine):
         states = sorted({0, *(state for pair in lines for state in pair if state is not None)})
         nodes = (f's{state} [label="{state}", shape=circle];' for state in states)
         ends = ["accept [shape=doublecircle];", '__start0 [label="", shape=none, width=0];', "__start0 -> s0;"]
-        return "\n".join(["digraph machine {", f'label="{caption}";', *fonts, *nodes, *edges, *ends, "}\n"])
+        return "\n".join(["digraph machine {", f'label="{caption}";', *drawing.FONTS, *nodes, *edges, *ends, "}\n"])
 
     def replay(self, string: Sequence[str]) -> Replay:
         known = list(takewhile(set(self.alphabet).__contains__, string))
@@ -95,8 +94,7 @@ class MemoryMachine(Machine):
         return replaying.replay(self.design, string, int(outcome[GUESS_PLACE]), int(outcome[GUESS_RULE]))
 
     def python(self) -> str:
-        source = inspect.getsource(plain)
-        return source[source.index("from collections") :] + _ENTRY
+        return f"{source_of(plain)}\n{_ENTRY}"
 
     def counters(self) -> CounterAutomaton | None:
         return as_counters(self.design)

@@ -15,6 +15,7 @@ from evogi.machines import Machine, drawing
 from evogi.machines.loading import validated
 from evogi.samples.sample import Sample
 from evogi.samples.strings import Strings, as_sample
+from evogi.wording import counted
 from evogi_plugins.odds import forward, picture
 from evogi_plugins.odds.counts import Counts
 
@@ -137,8 +138,7 @@ class Pfa(Machine):
         parts = len(np.unique(self.counts.parts()))
         what = "Deterministic probabilistic automaton" if self.deterministic else "Probabilistic automaton"
         what = f"Mix of {parts} probabilistic automata" if parts > 1 else what
-        states, arcs = (f"{size:,} {name[: None if size != 1 else -1]}" for name, size in self.sizes().items())
-        return f"{what} with {states} and {arcs}"
+        return f"{what} with {counted(len(self.counts.starts), 'state')} and {counted(len(self.counts.arcs), 'arc')}"
 
     def notes(self) -> list[str]:
         return ["`predict` says only whether a string is possible in it. `score` says how likely."]

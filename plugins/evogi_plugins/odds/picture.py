@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evogi.errors import printable
-from evogi.machines.drawing import MAX_LABEL, escaped
+from evogi.machines.drawing import FONTS, MAX_LABEL, START_MARKER, escaped
 from evogi_plugins.odds.counts import Counts
 
 MAX_EDGES = 200
@@ -58,12 +58,12 @@ def _label(arcs: list[tuple[str, float]]) -> str:
 def _dot(counts: Counts, states: Sequence[int], edges: list[tuple[int, int, str, float]], caption: str) -> str:
     visits, most = counts.visits, max((edge[3] for edge in edges), default=1.0)
     lines = ["digraph automaton {", "nslimit=2; nslimit1=2; mclimit=0.5; nodesep=0.2; ranksep=0.3;"]
-    lines += [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")] + [f'label="{caption}";']
+    lines += [*FONTS, f'label="{caption}";']
     for state in states:
         ends = f"\\nends ({_number(counts.ends[state])})" * bool(counts.ends[state])
         lines.append(f's{state} [label="{state}{ends}", peripheries={1 + bool(ends)}, {_ink(visits[state], most)}];')
     lines += [f's{source} -> s{target} [label=" {label} ", {_ink(n, most)}];' for source, target, label, n in edges]
-    lines.append('__start0 [label="", shape=none, width=0, height=0];')
+    lines.append(START_MARKER)
     for state in filter(counts.starts.__getitem__, states):
         count = counts.starts[state]
         lines.append(f'__start0 -> s{state} [label="({_number(count)})", {_ink(count, most)}];')

@@ -49,7 +49,7 @@ def picture(diagram: Diagram, dashed: Dashed) -> drawing.Picture:
         edges.append((source, target, "\\n".join(map(drawing.escaped, lines)), guessed))
     names = [f"{state}\\n{drawing.escaped(_shown(word))}" for state, word in enumerate(diagram.outputs)]
     layered = len(edges) <= drawing.MAX_LAYERED_EDGES
-    style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
+    style = list(drawing.FONTS)
     style += ['label="A dashed arc is a guess.";'] * bool(dashed) + ["edge [len=3];"] * (not layered)
     source_text = _graph(diagram, names or list(map(str, range(diagram.states))), edges, style)
     return drawing.Picture(source_text, "dot" if layered else "neato")
@@ -83,7 +83,7 @@ def _graph(
         *style,
         *(f's{state} [label="{name}", {shape}];' for state, name in enumerate(names)),
         *(f's{p} -> s{q} [label="{label}"{", style=dashed" * guessed}];' for p, q, label, guessed in edges),
-        '__start0 [label="", shape=none, width=0, height=0];',
+        drawing.START_MARKER,
         f'__start0 -> s{diagram.start} [label=""];',
         "}",
     ]
