@@ -17,7 +17,7 @@ from evogi.machines.base import Replay
 from evogi.machines.diagram import Diagram, Transition
 from evogi.machines.loading import validated
 from evogi.samples.counters import CounterAutomaton, Integer, Move, Rectify
-from evogi.samples.sample import Sample
+from evogi.samples.sample import Sample, check_alphabet, indices_in
 from evogi.samples.strings import Strings, as_sample
 from evogi.samples.text import are_characters
 from evogi.wording import counted
@@ -64,8 +64,7 @@ class Dfa(Machine):
     def __post_init__(self) -> None:
         # Kernels index by these arrays without bounds checks.
         alphabet, table, accepting = tuple(self.alphabet), np.asarray(self.transitions), np.asarray(self.accepting)
-        if not all(isinstance(symbol, str) and symbol for symbol in alphabet) or len(set(alphabet)) < len(alphabet):
-            raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+        check_alphabet(alphabet)
         if table.ndim != 2 or table.shape[1] != len(alphabet) or not len(table):
             raise InputError(f"A DFA needs one state or more, each with {len(alphabet)} transitions: one a symbol.")
         last = len(table) - 1
@@ -142,14 +141,9 @@ class Dfa(Machine):
     def key(self) -> Hashable:
         return self.alphabet, self.start, self.accepting.tobytes(), self.transitions.tobytes()
 
-    def _columns(self, alphabet: Sequence[str]) -> np.ndarray:
-        """The column of `transitions` for each symbol of another alphabet, or -1."""
-        columns = {symbol: i for i, symbol in enumerate(self.alphabet)}
-        return np.array([columns.get(symbol, -1) for symbol in alphabet], np.int32)
-
     def classify(self, sample: Strings) -> np.ndarray:
         sample = as_sample(sample, self.alphabet)
-        columns = self._columns(sample.alphabet)
+        columns = indices_in(self.alphabet, sample.alphabet)
         ends = tables.end_states(self.transitions, self.start, columns, sample.symbols, sample.bounds)
         return np.append(self.accepting, False)[ends]
 
@@ -218,7 +212,7 @@ class Dfa(Machine):
         """A DFA over `alphabet` for those of its strings that can be spelt in it. New symbols lead to a new sink."""
         if tuple(alphabet) == self.alphabet:
             return self
-        columns = self._columns(alphabet)
+        columns = indices_in(self.alphabet, alphabet)
         if (columns >= 0).all():
             return type(self)(tuple(alphabet), self.transitions[:, columns], self.accepting, self.start)
         padded = np.pad(self.transitions, (0, 1), constant_values=self.states)

@@ -16,7 +16,7 @@ from evogi.machines import Machine, drawing
 from evogi.machines.base import Replay
 from evogi.machines.diagram import BOTTOM, Diagram, Transition
 from evogi.machines.loading import validated
-from evogi.samples.sample import Sample
+from evogi.samples.sample import Sample, check_alphabet
 from evogi.samples.strings import Strings, as_sample
 from evogi.wording import counted
 
@@ -90,8 +90,7 @@ class Pda(Machine):
         # The runner indexes by these arrays without bounds checks.
         alphabet, size = tuple(self.alphabet), len(self.alphabet)
         table, actions, accepting = map(np.asarray, (self.transitions, self.actions, self.accepting))
-        if not all(isinstance(symbol, str) and symbol for symbol in alphabet) or len(set(alphabet)) < size:
-            raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+        check_alphabet(alphabet)
         if table.shape[1:] not in ((size, size + 1), (size + 1, size + 1)) or not len(table):
             raise InputError(f"A PDA needs one state or more, each with a row of {size + 1} transitions for an input.")
         last = len(table) - 1

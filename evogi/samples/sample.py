@@ -125,8 +125,7 @@ class Sample:
 
     def over(self, alphabet: Sequence[str]) -> tuple[Self, np.ndarray]:
         """The strings that can be spelt in `alphabet`, indexed by it, and a mask of which strings those are."""
-        index = {symbol: i for i, symbol in enumerate(alphabet)}
-        renumbered = np.array([index.get(symbol, -1) for symbol in self.alphabet], np.int32)
+        renumbered = indices_in(alphabet, self.alphabet)
         spelt = count_by_string(renumbered[self.symbols] < 0, self.bounds) == 0
         kept = self if spelt.all() else self.take(spelt)
         return replace(kept, alphabet=tuple(alphabet), symbols=renumbered[kept.symbols]), spelt
@@ -141,6 +140,17 @@ def _classes(labels: np.ndarray) -> Outputs:
         fraction = ". Fractions and probabilities cannot be learned: round them to classes" * bool(odd[0] % 1 > 0)
         raise InputError(f"{usual} to {MAX_CLASSES - 1:,}, and not {odd[0]:g}{fraction}.")
     return Outputs(tuple(map(str, range(int(labels.max()) + 1))), labels, stepwise=False)
+
+
+def check_alphabet(alphabet: Sequence[object]) -> None:
+    if not all(isinstance(symbol, str) and symbol for symbol in alphabet) or len(set(alphabet)) < len(alphabet):
+        raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+
+
+def indices_in(alphabet: Sequence[str], symbols: Iterable[str], missing: int = -1) -> np.ndarray:
+    """int32: the place of each of `symbols` in `alphabet`, or `missing`."""
+    index = {symbol: i for i, symbol in enumerate(alphabet)}
+    return np.array([index.get(symbol, missing) for symbol in symbols], np.int32)
 
 
 def bounds_of(lengths: ArrayLike) -> np.ndarray:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evogi.samples.sample import Sample
+from evogi.samples.sample import Sample, indices_in
 
 
 def columns_of(sample: Sample, alphabet: Sequence[str]) -> np.ndarray:
     """Each event's place in `alphabet`. The end comes after its last symbol, and then any symbol that it lacks."""
-    places = {symbol: i for i, symbol in enumerate(alphabet)}
-    renumbered = np.array([places.get(symbol, len(alphabet) + 1) for symbol in sample.alphabet], np.int64)
+    renumbered = indices_in(alphabet, sample.alphabet, missing=len(alphabet) + 1).astype(np.int64)
     return np.insert(renumbered[sample.symbols], sample.bounds[1:], len(alphabet))
 
 

@@ -13,7 +13,7 @@ from evogi.machines import Machine, drawing
 from evogi.machines.base import Replay, source_of
 from evogi.machines.loading import validated
 from evogi.samples.counters import CounterAutomaton
-from evogi.samples.sample import Sample, bounds_of
+from evogi.samples.sample import Sample, bounds_of, indices_in
 from evogi.samples.strings import Strings, as_sample
 from evogi_plugins.memory import plain, replaying, wording
 from evogi_plugins.memory.as_counters import as_counters
@@ -137,9 +137,8 @@ class MemoryMachine(Machine):
     def contexts(self, sample: Sample) -> np.ndarray | None:
         if self.design.guesses:
             return None
-        numbers = {symbol: number for number, symbol in enumerate(self.alphabet)}
-        unknown = len(numbers) + 1  # The column of the guess, for which it has no rule.
-        columns = np.array([numbers.get(symbol, unknown) for symbol in sample.alphabet], np.int32)
+        unknown = len(self.alphabet) + 1  # The column of the guess, for which it has no rule.
+        columns = indices_in(self.alphabet, sample.alphabet, unknown)
         spelt = replace(sample, alphabet=(*self.alphabet, "", ""), symbols=columns[sample.symbols])
         return self._steps(spelt)[:, CONTEXT]
 

@@ -13,7 +13,7 @@ from evogi.automata.dfa import MAX_TRANSITIONS, Dfa
 from evogi.errors import InputError
 from evogi.machines import Machine, drawing
 from evogi.machines.loading import validated
-from evogi.samples.sample import Sample
+from evogi.samples.sample import Sample, check_alphabet, indices_in
 from evogi.samples.strings import Strings, as_sample
 from evogi.wording import counted
 from evogi_plugins.odds import forward, picture
@@ -53,8 +53,7 @@ class Pfa(Machine):
         # Kernels index by these arrays without bounds checks.
         starts, ends, escapes, arcs, taken = self.counts
         states, symbols = len(starts), len(self.alphabet)
-        if not all(self.alphabet) or len(set(self.alphabet)) < symbols:
-            raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+        check_alphabet(self.alphabet)
         if not len(ends) == len(escapes) == states or arcs.shape != (len(taken), 3):
             raise InputError(
                 "Each state needs an entry in `starts`, `ends` and `escapes`, and each arc one in `counts`."
@@ -100,9 +99,7 @@ class Pfa(Machine):
         return forward.tables_of(self.counts, len(self.alphabet))
 
     def _read(self, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-        columns = {symbol: i for i, symbol in enumerate(self.alphabet)}
-        unknown = len(self.alphabet) + 1
-        renumbered = np.array([columns.get(symbol, unknown) for symbol in sample.alphabet], np.int32)
+        renumbered = indices_in(self.alphabet, sample.alphabet, missing=len(self.alphabet) + 1)
         return forward.read(self._tables, renumbered[sample.symbols], sample.bounds)
 
     def surprises(self, sample: Strings) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from evogi.machines import Machine
 from evogi.machines.base import STEM, Replay
 from evogi.samples.answers import NO_ANSWER, as_text
-from evogi.samples.sample import Sample
+from evogi.samples.sample import Sample, indices_in
 from evogi_plugins.transducers import pictures
 from evogi_plugins.transducers.machine import Transducer
 
@@ -60,7 +60,7 @@ class Mealy(Transducer):
     def replay(self, string: Sequence[str]) -> Replay:
         path, failure = self._path(string)
         words, read = [*self.output_alphabet, None], string[: len(path) - 1]
-        outputs = [words[output] for output in self.outputs[path[:-1], self._columns(read)]]
+        outputs = [words[output] for output in self.outputs[path[:-1], indices_in(self.alphabet, read)]]
         if None in outputs:
             place = outputs.index(None)
             failure = f"Symbol {place + 1}, {string[place]!r}, has no known output in state {path[place]}."

@@ -18,7 +18,7 @@ from evogi.machines.diagram import Diagram, Transition
 from evogi.machines.drawing import Picture
 from evogi.machines.loading import validated
 from evogi.samples.answers import NO_ANSWER, answer_bounds
-from evogi.samples.sample import Outputs, Sample, count_by_string
+from evogi.samples.sample import Outputs, Sample, check_alphabet, count_by_string, indices_in
 from evogi.samples.strings import Strings, as_sample
 from evogi.wording import counted
 from evogi_plugins.transducers import alternatives, code, pictures
@@ -55,9 +55,8 @@ class Transducer(Machine):
 
     def __post_init__(self) -> None:
         # Kernels index by these arrays without bounds checks.
-        for words in (self.alphabet, self.output_alphabet):
-            if not all(isinstance(word, str) and word for word in words) or len(set(words)) < len(words):
-                raise InputError("The symbols of an alphabet must be distinct strings, none of them empty.")
+        check_alphabet(self.alphabet)
+        check_alphabet(self.output_alphabet)
         table, outputs = np.asarray(self.transitions), np.asarray(self.outputs)
         if table.ndim != 2 or table.shape[1] != len(self.alphabet) or not len(table):
             raise InputError(f"It needs one state or more, each with {len(self.alphabet)} transitions: one a symbol.")
@@ -140,13 +139,9 @@ class Transducer(Machine):
     def bits(self) -> float:
         return code.machine_bits(self.transitions, self.answers, len(self.output_alphabet))
 
-    def _columns(self, alphabet: Sequence[str]) -> np.ndarray:
-        columns = {symbol: i for i, symbol in enumerate(self.alphabet)}
-        return np.array([columns.get(symbol, -1) for symbol in alphabet], np.int32)
-
     def control_states(self, sample: Sample) -> np.ndarray:
         """Missing arcs lead to one more state."""
-        table = _padded(self.transitions, NO_ARC)[:, self._columns(sample.alphabet)]
+        table = _padded(self.transitions, NO_ARC)[:, indices_in(self.alphabet, sample.alphabet)]
         table, states = np.ascontiguousarray(table % (self.states + 1)), np.empty(len(sample.symbols), np.int32)
         table.flags.writeable = False  # As a Dfa's is, so that the kernel is compiled once.
         traffic.control_states(table, self.start, sample.symbols, sample.bounds, states)
@@ -156,7 +151,7 @@ class Transducer(Machine):
         """The state and column of each step, and the state in which each string ends."""
         states = np.insert(self.control_states(sample), sample.bounds[:-1], self.start)
         ends = sample.bounds[1:] + np.arange(len(sample))
-        return (np.delete(states, ends), self._columns(sample.alphabet)[sample.symbols]), states[ends]
+        return (np.delete(states, ends), indices_in(self.alphabet, sample.alphabet)[sample.symbols]), states[ends]
 
     def translate(self, sample: Strings) -> Outputs:
         arcs, ends = self._walk(as_sample(sample, self.alphabet))
@@ -180,7 +175,7 @@ class Transducer(Machine):
         return np.array([*(index.get(word, NO_ANSWER) for word in self.output_alphabet), NO_ANSWER])[self.answers]
 
     def over(self, alphabet: Sequence[str]) -> Self:
-        columns = self._columns(alphabet)
+        columns = indices_in(self.alphabet, alphabet)
 
         def arranged(table: np.ndarray, gap: int) -> np.ndarray:
             return _padded(table, gap)[:-1, columns]
@@ -261,7 +256,9 @@ class Transducer(Machine):
     def _path(self, string: Sequence[str]) -> tuple[list[int], str | None]:
         """The states that a string passes, the start first, and why it got no further if it did not."""
         path = [self.start]
-        for place, (symbol, column) in enumerate(zip(string, self._columns(string).tolist(), strict=True), 1):
+        for place, (symbol, column) in enumerate(
+            zip(string, indices_in(self.alphabet, string).tolist(), strict=True), 1
+        ):
             if column < 0:
                 return path, f"Symbol {place}, {symbol!r}, is not in the alphabet."
             if self.transitions[path[-1], column] == NO_ARC:
