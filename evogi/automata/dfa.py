@@ -220,8 +220,7 @@ class Dfa(Machine):
 
     def trimmed(self) -> Self:
         """Without the unreachable states, and the rest numbered breadth first from the start, in alphabet order."""
-        order, numbers = np.empty(self.states, np.int32), np.full(self.states, -1, np.int32)
-        order = order[: tables.breadth_first(self.transitions, self.start, order, numbers)]
+        order, numbers = tables.numbered_from(self.transitions, self.start)
         return type(self)(self.alphabet, numbers[self.transitions[order]], self.accepting[order])
 
     def minimised(self) -> Self:
@@ -334,3 +333,8 @@ class _WithoutCounters(CounterAutomaton):
             yield Move([], int(self._dfa.transitions[control, self._columns[symbol]]), ())
         elif symbol is None and self._dfa.accepting[control]:
             yield Move([], control, ())
+
+
+def constant_dfa(alphabet: tuple[str, ...], accepts: bool) -> Dfa:
+    """One state, which accepts every string or none."""
+    return Dfa(alphabet, np.zeros((1, len(alphabet)), np.int32), np.array([accepts]))

@@ -59,6 +59,14 @@ def _finish(
         states[string] = state
 
 
+def numbered_from(table: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
+    """The reachable states breadth first, and the place of each state among them, or -1."""
+    table = np.asarray(table, np.int32, order="C").view()
+    table.flags.writeable = False  # As a Dfa's is, so that the kernel is compiled once.
+    order, numbers = np.empty(len(table), np.int32), np.full(len(table), -1, np.int32)
+    return order[: breadth_first(table, start, order, numbers)], numbers
+
+
 @light_kernel(lambda table, *_: 5 * table.size)
 def breadth_first(table: np.ndarray, start: int, order: np.ndarray, numbers: np.ndarray) -> int:
     """List the reachable states in `order` and count them. `numbers`, all -1 at first, gets their places in it."""

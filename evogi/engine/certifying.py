@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogi.automata.dfa import Dfa
+from evogi.automata.dfa import constant_dfa
 from evogi.claims import Claim
 from evogi.config import Config
 from evogi.engine.extraction import default_extractor
@@ -124,7 +124,7 @@ def extractor_for_proof(config: Config, registry: Registry) -> Extractor:
     if config.inference:
         raise InputError("proof=true is for `evogi run`. To prove what `infer` finds: evogi verify RUN target=FILE")
     architecture = config.architecture
-    everything = Dfa(config.alphabet, np.zeros((1, len(config.alphabet)), np.int32), np.ones(1, np.bool_))
+    everything = constant_dfa(config.alphabet, accepts=True)
     claim = Claim(Network(architecture, np.zeros(architecture.size), "softmax"), everything)
     if not any(prover.hardens for prover in provers_for(claim, registry)):
         raise InputError(

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from evogi.automata.dfa import Dfa
+from evogi.automata.dfa import Dfa, constant_dfa
 from evogi.engine.jobs import packed, unpacked
 from evogi.engine.leaderboard import GUESS
 from evogi.machines.loading import Classes
@@ -100,7 +100,7 @@ class QueryState:
     @classmethod
     def opened(cls, no_answers: Sample, horizon: int) -> Self:
         """Until the box has answered, the leader rejects everything."""
-        nothing = Dfa(no_answers.alphabet, np.zeros((1, len(no_answers.alphabet)), int), np.array([False]))
+        nothing = constant_dfa(no_answers.alphabet, accepts=False)
         guess = Hypothesis(nothing, 0, 0.0, 0, (GUESS,))
         return cls(gathered=Gathered(no_answers, np.zeros(0, np.int8), horizon), leader=guess, best_dfa=guess)
 

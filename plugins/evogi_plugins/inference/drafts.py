@@ -3,7 +3,7 @@
 import numpy as np
 
 from evogi.automata.dfa import Dfa
-from evogi.automata.tables import breadth_first
+from evogi.automata.tables import numbered_from
 
 ANY = -1
 """In a filter (source, symbol, target) on arcs, this matches all."""
@@ -26,11 +26,9 @@ def labelled(table: np.ndarray, counts: np.ndarray, alphabet: tuple[str, ...]) -
 
 def trimmed(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The table without its unreachable states, and the former numbers of the others."""
-    order, numbers = np.empty(len(table), np.int32), np.full(len(table), -1, np.int32)
     table = table.copy()
     table[ENTRY] = table[ENTRY, 0]
-    table.flags.writeable = False  # As a Dfa's is, so that the kernel is compiled once.
-    order = order[: breadth_first(table, ENTRY, order, numbers)]
+    order, numbers = numbered_from(table, ENTRY)
     order = np.concatenate([[ENTRY, SINK], order[order >= SPECIAL_STATES]])
     numbers[order] = np.arange(len(order))
     return numbers[table[order]], order

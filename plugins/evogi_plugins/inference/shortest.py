@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evogi.automata.dfa import Dfa
+from evogi.automata.dfa import Dfa, constant_dfa
 from evogi.automata.surprise import surprise
 from evogi.inference import Candidate, Work
 from evogi.machines import Machine
@@ -38,7 +38,7 @@ class Shortest(NamedSearches):
     def guess(self, sample: Sample) -> Dfa:
         labels = evidence_of(sample).strings.labels
         accepts = 2 * np.count_nonzero(labels == POSITIVE) > len(labels)
-        return Dfa(sample.alphabet, np.zeros((1, len(sample.alphabet)), np.int32), np.array([accepts]))
+        return constant_dfa(sample.alphabet, bool(accepts))
 
     def guesses(self, sample: Sample) -> list[Machine]:
         return [self.guess(sample), *([constant(evidence_of(sample).strings)] if sample.outputs else [])]

@@ -191,12 +191,11 @@ class Transducer(Machine):
         classes = tables.equivalence_classes(behaviour.transitions, np.arange(behaviour.states) != states)[:states]
         _, members, classes = np.unique(classes, return_index=True, return_inverse=True)
         table = np.append(classes, NO_ARC)[machine.transitions[members]]
-        order = _breadth_first(table, int(classes[machine.start]))
-        numbers = np.full(len(members) + 1, NO_ARC)
-        numbers[order] = np.arange(len(order))
+        start = int(classes[machine.start])
+        order, numbers = tables.numbered_from(np.where(table == NO_ARC, start, table), start)
         guessed = np.ones(table.shape, np.bool_)
         np.logical_and.at(guessed, classes, machine.guessed)
-        kept = {"transitions": numbers[table[order]], "outputs": machine.outputs[members[order]]}
+        kept = {"transitions": np.append(numbers, NO_ARC)[table[order]], "outputs": machine.outputs[members[order]]}
         return replace(machine, start=0, guessed=guessed[order], **kept)
 
     def _behaviour(self) -> Dfa:
@@ -270,13 +269,6 @@ class Transducer(Machine):
 def _padded(table: np.ndarray, gap: int) -> np.ndarray:
     """With one more row and column, for what lies after a missing arc and for an unknown symbol."""
     return np.pad(table, (0, 1), constant_values=gap)
-
-
-def _breadth_first(table: np.ndarray, start: int) -> np.ndarray:
-    complete = np.where(table == NO_ARC, start, table).astype(np.int32, order="C")
-    complete.flags.writeable = False
-    order, numbers = np.empty(len(table), np.int32), np.full(len(table), -1, np.int32)
-    return order[: tables.breadth_first(complete, start, order, numbers)]
 
 
 def _check_size(states: int, columns: int) -> None:
