@@ -3,7 +3,9 @@
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +27,8 @@ FULL, TRAINING = "whole", "trial"
 WEIGHING = "odds"
 """And that of the methods which weigh. It lacks held-out strings alone, and has the longest."""
 
+SECONDS_BETWEEN_LOOKS = 0.02
+"""Whoever waits for jobs looks so often for a reason to halt."""
 _FIRST_WORK, _WORK_PER_SYMBOL, _MOST_FIRST_WORK = 250_000_000, 400, 1_000_000_000
 _DOUBLINGS = 3
 """A job's work doubles in each of the first rounds, so that there is soon an answer."""
@@ -128,6 +132,23 @@ class Job:
     def _extended(self, machine: Machine, attempt: Attempt, full: Leaderboard, work: int) -> Machine:
         attempt.work.limit = attempt.work.spent + work
         return self.method.extend(machine, replace(attempt, sample=full.sample, best=full.hypotheses))
+
+
+class JobPool:
+    """Jobs run beside the caller's thread, which stays free to save, and to stop while one of them compiles."""
+
+    def __init__(self, threads: int) -> None:
+        self._executor, self._dropped = ThreadPoolExecutor(threads, "evogi-method"), Event()
+
+    def submit(
+        self, job: Job, boards: Mapping[str, Leaderboard], weighing: Weighing | None, parts: NetworkParts
+    ) -> Future[Outcome]:
+        return self._executor.submit(job.perform, boards, weighing, parts, self._dropped.is_set)
+
+    def close(self) -> None:
+        """Tell the jobs that are still running that nobody waits for them."""
+        self._dropped.set()
+        self._executor.shutdown(wait=False, cancel_futures=True)
 
 
 def owner(split: str, method: Method) -> str:

@@ -1,7 +1,7 @@
 """A step of learning from a black box: an observation table and repair and, where those fall short, the methods."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, wait
+from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -15,7 +15,7 @@ from evogi.automata.dfa import Dfa
 from evogi.engine import released
 from evogi.engine.agenda import factor_for
 from evogi.engine.coverage import growing
-from evogi.engine.jobs import FULL, TRAINING, Job, Outcome, check_loadable
+from evogi.engine.jobs import FULL, SECONDS_BETWEEN_LOOKS, TRAINING, Job, JobPool, Outcome, check_loadable
 from evogi.engine.leaderboard import Leaderboard
 from evogi.engine.query_account import TABLE
 from evogi.engine.query_state import Gathered, QueryState
@@ -44,7 +44,6 @@ _CYCLE = 3
 _SHARE = 0.5
 """Of the work that a method gets on a file. Here better strings are to be had for the asking."""
 _PLAIN_WORK = 100_000_000
-_SECONDS_BETWEEN_LOOKS = 0.02
 
 
 class _Repair(Method):
@@ -66,11 +65,9 @@ class Learning:
     methods: Sequence[Method]
     parts: NetworkParts
     registry: Registry
-    pool: Executor
+    pool: JobPool
     halt: Callable[[], bool]
     """Once it holds, the step raises `Halted`."""
-    dropped: Callable[[], bool]
-    """Tells jobs that are still running that nobody waits for them."""
 
     def step(self, state: QueryState, asker: Asker, gather: Callable[[], Gathered]) -> QueryState:
         """`gather` gives the answers with those that `asker` has added."""
@@ -171,8 +168,8 @@ class Learning:
     def _performed(self, jobs: list[Job], boards: dict[str, Leaderboard], seed: int) -> list[Outcome]:
         parts = self.parts._replace(seed=seed)
         with threadpool_limits(1):  # What BLAS computes depends on its threads. The box keeps its own.
-            futures = [self.pool.submit(job.perform, boards, None, parts, self.dropped) for job in jobs]
-            while wait(futures, _SECONDS_BETWEEN_LOOKS).not_done:
+            futures = [self.pool.submit(job, boards, None, parts) for job in jobs]
+            while wait(futures, SECONDS_BETWEEN_LOOKS).not_done:
                 if self.halt():
                     raise Halted
         return [check_loadable(future.result(), self.registry) for future in futures]

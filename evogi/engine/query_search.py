@@ -6,17 +6,16 @@ that is cut short is made again, and finds the answers that it had been given in
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
 from random import Random
-from threading import Event
 
 import numpy as np
 
 from evogi.config import Config
 from evogi.engine.findings import MISLABELLED
+from evogi.engine.jobs import JobPool
 from evogi.engine.query_findings import conclude
 from evogi.engine.query_learning import Learning
 from evogi.engine.query_state import Gathered, QueryState
@@ -38,7 +37,7 @@ from evogi.registry import Registry
 from evogi.samples.sample import POSITIVE
 from evogi.store.checkpoint import Snapshot
 from evogi.store.commit import Files
-from evogi.store.machine_files import machine_files
+from evogi.store.machine_files import AnswerFiles
 from evogi.store.result import Stop
 
 _HORIZON, _UNARY_HORIZON = 32, 100
@@ -69,7 +68,7 @@ class Queries(Search):
             self.identity |= {f"{part.kind}.{key}": was for key, was in part.table().items() if key not in changeable}
         self.history = []
         self._state = QueryState.opened(answers.sample(0), _first_horizon(box.task, examples))
-        self._drawn: tuple[object, Files] = (None, {})
+        self._machine_files = AnswerFiles()
 
     @property
     def under_way(self) -> bool:
@@ -104,13 +103,12 @@ class Queries(Search):
     @contextmanager
     def running(self) -> Iterator[None]:
         """The box is called on the caller's thread, and the methods run beside it."""
-        self._pool, self._dropped = ThreadPoolExecutor(self._config.settings.threads, "evogi-method"), Event()
+        self._pool = JobPool(self._config.settings.threads)
         try:
             with self._answers.writing():
                 yield
         finally:
-            self._dropped.set()
-            self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool.close()
 
     def advance(self, pause: Callable[[], bool], halt: Callable[[], bool]) -> bool:
         before = self._state
@@ -195,7 +193,6 @@ class Queries(Search):
             registry=self._registry,
             pool=self._pool,
             halt=halt,
-            dropped=self._dropped.is_set,
         )
         state = learning.step(state, asker, lambda: self._gathered(asker, state))
         again = left < 1 and state.spare_rounds + 1 < _SPARE_ROUNDS and state.refuted
@@ -243,10 +240,7 @@ class Queries(Search):
 
     def files(self) -> Files:
         dfa, winner = self._state.answer.best_dfa.machine, self._state.answer.leader.machine
-        if (keys := (dfa.key(), winner.key())) != self._drawn[0]:  # A large picture takes long to lay out.
-            kinds = self._registry.all(Machine).values()
-            self._drawn = keys, machine_files(kinds, dfa, None if keys[0] == keys[1] else winner)
-        return self._drawn[1] | {MISLABELLED: None}
+        return self._machine_files.of(self._registry.all(Machine).values(), dfa, winner) | {MISLABELLED: None}
 
     def conclude(self, stop: Stop) -> Conclusion:
         """Answers from a step that was cut short count too, as fresh ones that were asked for no known purpose."""

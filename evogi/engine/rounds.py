@@ -10,10 +10,9 @@ the search is the same on any threads, and a job that is cut short can be done a
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import replace
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -29,8 +28,10 @@ from evogi.engine.holding import hold_out, longest_of
 from evogi.engine.identity import identity_of
 from evogi.engine.jobs import (
     FULL,
+    SECONDS_BETWEEN_LOOKS,
     TRAINING,
     Job,
+    JobPool,
     Outcome,
     check_loadable,
     packed,
@@ -52,11 +53,9 @@ from evogi.progress import Progress
 from evogi.registry import Registry
 from evogi.store.checkpoint import Snapshot
 from evogi.store.commit import Files
-from evogi.store.machine_files import machine_files
+from evogi.store.machine_files import AnswerFiles
 from evogi.store.model_file import model_file
 from evogi.store.result import Stop
-
-_SECONDS_BETWEEN_LOOKS = 0.02
 
 
 class Rounds(Search):
@@ -79,7 +78,7 @@ class Rounds(Search):
         self._done: dict[str, Outcome] = {}
         """The finished jobs of the open round, in the order of its jobs."""
         self._flying: dict[Future[Outcome], Job] = {}
-        self._drawn: tuple[object, Files] = (None, {})
+        self._machine_files = AnswerFiles()
         self.history = []
 
     def _split(self, *, with_longest: bool) -> None:
@@ -110,26 +109,23 @@ class Rounds(Search):
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Jobs run beside the caller's thread, which stays free to save, and to stop while one of them compiles."""
-        self._pool, self._dropped = ThreadPoolExecutor(self._config.settings.threads, "evogi-method"), Event()
+        self._pool = JobPool(self._config.settings.threads)
         try:
             with threadpool_limits(1):  # What BLAS computes depends on how many threads it uses.
                 yield
         finally:
-            self._dropped.set()
-            self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool.close()
             self._flying = {}
 
     def advance(self, pause: Callable[[], bool], halt: Callable[[], bool]) -> bool:
         """Wait for the next job to finish. Until then nothing changes, so there is no reason to pause."""
         agenda, before = self._planned(), self._board(FULL)
         self._flying = self._flying or {
-            self._pool.submit(job.perform, self._boards, self._weighing, self._parts, self._dropped.is_set): job
-            for job in agenda.due(self._done)
+            self._pool.submit(job, self._boards, self._weighing, self._parts): job for job in agenda.due(self._done)
         }
         finished: set[Future[Outcome]] = set()
         while self._flying and not finished and not halt():
-            finished = wait(self._flying, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done
+            finished = wait(self._flying, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done
         outcomes = {
             self._flying.pop(future).key: check_loadable(future.result(), self._registry) for future in finished
         }
@@ -225,15 +221,8 @@ class Rounds(Search):
     def files(self) -> Files:
         board, companion = self._answer(), self._companion()
         dfa, winner = answered(board.leader.machine) or board.best_dfa.dfa, board.leader.machine
-        if (keys := (dfa.key(), winner.key())) != self._drawn[0]:  # A large picture takes long to lay out.
-            kinds = self._registry.all(Machine).values()
-            self._drawn = keys, machine_files(kinds, dfa, None if winner is dfa else winner)
-        return (
-            self._drawn[1]
-            | (companion.files if companion else {})
-            | model_file(self._total().network)
-            | {MISLABELLED: None}
-        )
+        files = self._machine_files.of(self._registry.all(Machine).values(), dfa, winner)
+        return files | (companion.files if companion else {}) | model_file(self._total().network) | {MISLABELLED: None}
 
     def conclude(self, stop: Stop) -> Conclusion:
         training, total = self._board(TRAINING) if TRAINING in self._boards else None, self._total()

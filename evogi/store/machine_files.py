@@ -24,3 +24,16 @@ def files_as(name: str, machine: Machine | None) -> Files:
     """A machine's files, with its JSON under that name."""
     own = {} if machine is None else machine.files()
     return {each.replace(f"{STEM}.", name.removesuffix("json"), 1): content for each, content in own.items()}
+
+
+class AnswerFiles:
+    """`machine_files` for the best DFA and the winner. The last are kept, as a large picture takes long to lay out."""
+
+    def __init__(self) -> None:
+        self._keys: object = None
+        self._files: Files = {}
+
+    def of(self, kinds: Iterable[type[Machine]], dfa: Machine, winner: Machine) -> Files:
+        if (keys := (dfa.key(), winner.key())) != self._keys:
+            self._keys, self._files = keys, machine_files(kinds, dfa, None if keys[0] == keys[1] else winner)
+        return self._files
