@@ -22,7 +22,7 @@ from evogi.engine.certifying import Certifier
 from evogi.engine.extraction import METRIC_PREFIX, extract
 from evogi.engine.identity import identity_of
 from evogi.engine.island import Island, Tally
-from evogi.engine.search import Conclusion, Search
+from evogi.engine.search import GROWTH_BETWEEN_ROWS, Conclusion, Search
 from evogi.errors import InputError
 from evogi.kernels.threads import spread
 from evogi.learners.base import Learner
@@ -31,7 +31,7 @@ from evogi.machines.base import dot_file
 from evogi.models.network import Network
 from evogi.progress import Progress
 from evogi.registry import Registry
-from evogi.store.checkpoint import Snapshot
+from evogi.store.checkpoint import Snapshot, island_arrays, island_state
 from evogi.store.commit import Files
 from evogi.store.machine_files import machine_files
 from evogi.store.model_file import model_file
@@ -142,7 +142,11 @@ class Islands(Search):
     def _record(self) -> None:
         """Add a row for each new stage, and otherwise whenever the steps have grown by a tenth."""
         last = self.history[-1] if self.history else None
-        if last is None or self.steps >= 1.1 * last["steps"] or self.leader.tally.best_passed > last["stage"]:
+        if (
+            last is None
+            or self.steps >= GROWTH_BETWEEN_ROWS * last["steps"]
+            or self.leader.tally.best_passed > last["stage"]
+        ):
             now = self.progress(0.0)
             loss = now.loss if math.isfinite(now.loss) else None
             self.history.append({"steps": now.steps, "stage": now.stage, "loss": loss, "restarts": now.restarts})
@@ -150,7 +154,7 @@ class Islands(Search):
     def snapshot(self) -> Snapshot:
         arrays = {f"{island.index}/best": island.best for island in self.islands}
         for island in self.islands:
-            arrays |= {f"{island.index}/state/{name}": np.asarray(array) for name, array in island.state.items()}
+            arrays |= island_arrays(island.index, island.state)
         facts = {
             "meeting": self.meeting,
             "under_way": self._under_way,
@@ -164,8 +168,7 @@ class Islands(Search):
         facts, arrays = snapshot
         restored = []
         for island, tally in zip(self.islands, facts["islands"], strict=True):
-            prefix = f"{island.index}/state/"
-            state = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+            state = island_state(island.index, arrays)
             if self.learner.compiled and _layout(state, self.learner) != _layout(island.state, self.learner):
                 raise ValueError(f"its arrays are not those of learner={self.learner.name}")
             restored.append((Tally(**tally), state, self.problem.architecture.rows(arrays[f"{island.index}/best"], 1)))

@@ -13,6 +13,9 @@ from evogi.store.result import Stop
 
 __all__ = ["CallFailed", "Conclusion", "Progress", "Search"]
 
+GROWTH_BETWEEN_ROWS = 1.1
+"""A learner's history gains a row whenever its steps have grown by this factor."""
+
 
 class CallFailed(EvogiError):
     """From `advance`: a function of the user's failed, and the search is sound. The run loop saves it first."""

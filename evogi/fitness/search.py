@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from evogi.engine.search import CallFailed, Conclusion, Search
+from evogi.engine.search import GROWTH_BETWEEN_ROWS, CallFailed, Conclusion, Search
 from evogi.errors import InputError
 from evogi.fitness.calling import Fault
 from evogi.fitness.evaluators import Evaluator
@@ -26,12 +26,11 @@ from evogi.kernels.random import derive_key, generator
 from evogi.learners import Lesson, State
 from evogi.learners.landscape import Landscape, Vector
 from evogi.progress import Progress
-from evogi.store.checkpoint import Snapshot
+from evogi.store.checkpoint import Snapshot, island_arrays, island_state
 from evogi.store.commit import Files
 from evogi.store.result import Stop, plain
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-_GROWTH_BETWEEN_ROWS = 1.1
 _FLAT = 1e-13
 """Losses that differ by less than this share differ by rounding."""
 _IMPATIENCE = 5
@@ -191,7 +190,7 @@ class Evolution(Search):
 
     def _record(self) -> None:
         spent = self._ledger.evaluations
-        if spent and (not self.history or spent >= _GROWTH_BETWEEN_ROWS * self.history[-1]["steps"]):
+        if spent and (not self.history or spent >= GROWTH_BETWEEN_ROWS * self.history[-1]["steps"]):
             now = self.progress(0.0)
             row = {"steps": spent, "evaluations": spent, "stage": 0, "loss": plain(now.loss), "restarts": now.restarts}
             self.history.append(row)
@@ -199,7 +198,7 @@ class Evolution(Search):
     def snapshot(self) -> Snapshot:
         facts, arrays = self._ledger.snapshot()
         for island in self._islands:
-            arrays |= {f"{island.index}/state/{name}": np.asarray(array) for name, array in island.state.items()}
+            arrays |= island_arrays(island.index, island.state)
         tallies = [asdict(island.tally) for island in self._islands]
         return Snapshot(facts | {"turns": self._turns, "history": self.history, "islands": tallies}, arrays)
 
@@ -207,8 +206,7 @@ class Evolution(Search):
         facts, arrays = snapshot
         islands = []
         for island, tally in zip(self._islands, facts["islands"], strict=True):
-            prefix = f"{island.index}/state/"
-            state = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+            state = island_state(island.index, arrays)
             islands.append(self._checked(_Island(island.index, _Tally(**tally), state)))
         self._ledger.restore(snapshot)
         self._islands, self._turns, self.history = islands, int(facts["turns"]), list(facts["history"])

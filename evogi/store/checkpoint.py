@@ -3,7 +3,7 @@
 import json
 import logging
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +25,17 @@ logger = logging.getLogger(__name__)
 class Snapshot(NamedTuple):
     facts: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+
+def island_arrays(index: int, state: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """A learner's state on one island, under the names that it has in a snapshot."""
+    return {f"{index}/state/{name}": np.asarray(array) for name, array in state.items()}
+
+
+def island_state(index: int, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The inverse of `island_arrays`, from all the arrays of a snapshot."""
+    prefix = f"{index}/state/"
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
 def checkpoint_file(snapshot: Snapshot) -> Files:
