@@ -31,6 +31,14 @@ def check_accepts(machine: Machine) -> None:
         )
 
 
+def last_answer(machine: Machine, sample: Sample) -> str:
+    """In words, what it gives at the end of the sample."""
+    outputs = machine.translate(sample)
+    if not (outputs and len(outputs.values) and outputs.values[-1] != NO_ANSWER):
+        return "no answer"
+    return repr(outputs.alphabet[outputs.values[-1]])
+
+
 def failure_of(machine: Machine, string: Sequence[str]) -> str | None:
     if not (replay := machine.replay(string)):
         advice = "An automaton can: give use=automaton, if the run has one, or see `evogi infer`."

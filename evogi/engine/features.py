@@ -40,7 +40,7 @@ def features(sample: Sample, states: np.ndarray | None, groups: np.ndarray) -> I
     yield from (Marks("substrings", *each) for each in factors)
     yield Measures("substrings", np.column_stack([_rarest(*each, groups) for each in factors[:3]]))
 
-    ranks = np.argsort(np.argsort(-np.bincount(sample.symbols, minlength=width), kind="stable"))[sample.symbols]
+    ranks = frequency_ranks(sample.symbols, width)[sample.symbols]
     yield Marks("order of symbols", *_ordered_pairs(ranks, owners, len(sample)))
     yield Measures("counts of symbols", np.column_stack(list(_balances(ranks, sample.bounds))))
     yield Measures("symmetry", _symmetries(sample, owners))
@@ -96,6 +96,11 @@ def arcs_taken(sample: Sample, states: np.ndarray) -> np.ndarray:
     return np.unique(before * len(sample.alphabet) + sample.symbols, return_inverse=True)[1]
 
 
+def frequency_ranks(codes: np.ndarray, fewest: int = 0) -> np.ndarray:
+    """For each code, and for so many at least: its place by how often it occurs, from 0 for the commonest."""
+    return np.argsort(np.argsort(-np.bincount(codes, minlength=fewest), kind="stable"))
+
+
 def ngrams(symbols: np.ndarray, owners: np.ndarray, longest: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each n from 1: the owner and a code for every run of n symbols within a string."""
     codes, base = np.zeros(len(symbols), np.int64), int(symbols.max(initial=0)) + 1
@@ -144,7 +149,7 @@ def _symmetries(sample: Sample, owners: np.ndarray) -> np.ndarray:
 
 
 def _commonest_counts(codes: np.ndarray, owners: np.ndarray, strings: int) -> np.ndarray:
-    ranks = np.argsort(np.argsort(-np.bincount(codes, minlength=1), kind="stable"))
+    ranks = frequency_ranks(codes, 1)
     kept, width = ranks[codes] < _MOST_COUNTS, min(len(ranks), _MOST_COUNTS)
     return np.bincount(owners[kept] * width + ranks[codes[kept]], minlength=strings * width).reshape(strings, width)
 

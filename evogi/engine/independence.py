@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evogi.engine.features import Marks, Measures, features, step_features
+from evogi.engine.features import Marks, Measures, features, frequency_ranks, step_features
 from evogi.machines import Machine
 from evogi.samples.answers import NO_ANSWER, wrong_answers
 from evogi.samples.sample import POSITIVE, Sample
@@ -58,7 +58,7 @@ def strongest_stepwise_pattern(machine: Machine, different: Sample, rng: np.rand
 
 def _groups(answers: np.ndarray) -> np.ndarray:
     """One for each of the commonest answers, and one for the rest."""
-    ranks = np.argsort(np.argsort(-np.bincount(answers + 1), kind="stable"))
+    ranks = frequency_ranks(answers + 1)
     return np.minimum(ranks[answers + 1], _MOST_GROUPS - 1)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.claims import Claim
+from evogi.engine.answers import last_answer
 from evogi.errors import InputError
 from evogi.machines import Machine
 from evogi.machines.base import tagged
@@ -96,14 +97,7 @@ def _difference(claim: Claim, names: Names, string: tuple[str, ...]) -> str:
         return "It gets the last string of this stream wrong."
     sample = Sample.of([string], alphabet=claim.alphabet)
     if claim.machine.translates:
-        ours, theirs = (_last_answer(machine, sample) for machine in (claim.machine, claim.reference))
+        ours, theirs = (last_answer(machine, sample) for machine in (claim.machine, claim.reference))
         return f"At its end, {names.machine} gives {ours}, and {names.reference} gives {theirs}."
     accepter, rejecter = names if claim.machine.classify(sample)[0] else names[::-1]
     return f"It is accepted by {accepter}, and rejected by {rejecter}."
-
-
-def _last_answer(machine: Machine, sample: Sample) -> str:
-    outputs = machine.translate(sample)
-    if not (outputs and len(outputs.values) and outputs.values[-1] >= 0):
-        return "no answer"
-    return repr(outputs.alphabet[outputs.values[-1]])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evogi.automata.dfa import Dfa
 from evogi.automata.readers import read_dfa, read_diagram
+from evogi.engine.answers import last_answer
 from evogi.errors import InputError, printable
 from evogi.machines import Machine
 from evogi.machines.loading import read_machine
@@ -49,14 +50,10 @@ def comparison(ours: Machine, theirs: Machine, target: str) -> list[str]:
         return ["equivalent"]
     text = json.dumps(join_string(string, ours.alphabet + theirs.alphabet), ensure_ascii=False)
     if ours.translates:
-        answers = _last_answer(ours, string), target, _last_answer(theirs, string)
+        sample = Sample.of([string])
+        answers = last_answer(ours, sample), target, last_answer(theirs, sample)
         return [f"counterexample: {text}", "At its end, the run's machine gives {}, and {} gives {}.".format(*answers)]
     sides = [(name, ours), (target, theirs)]
     (accepter, _), (rejecter, rejecting) = sides if ours.accepts(string) else sides[::-1]
     unknown = "".join([f", which lacks the symbol {s!r}" for s in string if s not in rejecting.alphabet][:1])
     return [f"counterexample: {text}", f"It is accepted by {accepter}, and rejected by {rejecter}{unknown}."]
-
-
-def _last_answer(machine: Machine, string: tuple[str, ...]) -> str:
-    outputs = machine.translate(Sample.of([string]))
-    return repr(outputs.alphabet[outputs.values[-1]]) if outputs and outputs.values[-1] >= 0 else "no answer"

@@ -15,7 +15,8 @@ _BARE = rf"""{_PLAIN}(?:{_PLAIN}|'|\({_PLAIN}*+\)| ++(?![,;]|$))*+"""
 """A symbol without quotes. It may hold spaces, an apostrophe or a word in parentheses."""
 _ITEM = re.compile(rf"{_QUOTED}|{_BARE}")
 _ITEMS = re.compile(rf"(?:(?:{_ITEM.pattern})\s*+(?:[,;]\s*+|$))*+|(?:{_QUOTED}\s*+)++")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+"""What an escape can spell, and no file can hold."""
 
 
 def listed(text: str, whole: Container[str] | None = None) -> list[str] | None:
@@ -46,4 +47,4 @@ def _unquoted(item: str) -> str:
                 text = ast.literal_eval(item)
         except (ValueError, SyntaxError):
             return ""
-    return "" if _NOT_TEXT.search(text) else text
+    return "" if NOT_TEXT.search(text) else text

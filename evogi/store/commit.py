@@ -22,13 +22,13 @@ BACKUPS = {"checkpoint.npz": "checkpoint.previous.npz"}
 Files: TypeAlias = dict[str, bytes | Callable[[IO[bytes]], object] | None]
 """By name: the content, a function that writes it, or None to remove the file. They are moved in this order."""
 
-_PLAIN_NAME = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
+PLAIN_NAME = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 _MOST_LISTED_BYTES = 2**16
 
 
 def commit(folder: Path, files: Files) -> None:
     """Change all these files or none, in a folder that the caller has locked."""
-    if stray := [name for name in files if not _PLAIN_NAME.fullmatch(name)]:
+    if stray := [name for name in files if not PLAIN_NAME.fullmatch(name)]:
         raise EvogiError(f"{stray[0]!r} cannot be the name of a file in a run folder.")
     steps = {
         name: content is not None for name, content in files.items() if content is not None or (folder / name).exists()
@@ -87,7 +87,7 @@ def _listed(path: Path) -> dict[str, bool]:
     """Whether each file is replaced or removed. A list that was cut short made no step."""
     with suppress(ValueError, RecursionError), path.open("rb") as file:
         if isinstance(steps := json.loads(file.read(_MOST_LISTED_BYTES)), dict):
-            return {name: bool(kept) for name, kept in steps.items() if _PLAIN_NAME.fullmatch(name)}
+            return {name: bool(kept) for name, kept in steps.items() if PLAIN_NAME.fullmatch(name)}
     return {}
 
 

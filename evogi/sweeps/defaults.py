@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from evogi.errors import InputError
 from evogi.store.folder import read_config
 from evogi.sweeps.deadline import Deadline
-from evogi.sweeps.grid import flatten, label
+from evogi.sweeps.grid import label
 from evogi.sweeps.saved import Sweep
-from evogi.tables import PARTS
+from evogi.tables import PARTS, flat
 
 ATTEMPTS = "restarts side by side (learner.population)"
 UNSET = "unset"
@@ -91,10 +91,10 @@ def _read(sweep: Sweep, runs: list[int]) -> _Setting | None:
     """A setting's options, from the first of its `runs` that has them."""
     for index in runs[:_MOST_VALUES_SOUGHT]:
         try:
-            resolved = flatten(read_config(sweep.run_folder(index)))
+            resolved = flat(read_config(sweep.run_folder(index)))
         except InputError:
             continue
-        asked = {"seed", "format", *flatten(sweep.grid.options(index))}
+        asked = {"seed", "format", *flat(sweep.grid.options(index))}
         if sweep.budget or any(key.startswith("budget.") for key in asked):  # A budget is given whole.
             asked |= {"budget.steps", "budget.seconds"}
         side_by_side = _POPULATION in resolved and _OPTIMISER in resolved

@@ -17,7 +17,7 @@ from evogi.models.base import PRIOR_OPTIONS
 from evogi.options import Table, alternatives
 from evogi.registry import KINDS, Registry
 from evogi.sweeps.words import Varied
-from evogi.tables import PARTS, nest, overlay
+from evogi.tables import PARTS, flat, overlay
 from evogi.tasks import FILE_OPTIONS
 
 MAX_RUNS = 1_000_000
@@ -41,8 +41,8 @@ class Grid:
     @classmethod
     def of(cls, recipe: Table, given: Table, registry: Registry) -> Self:
         """The grid of the options `given` over those of a `recipe`."""
-        top = flatten(given)
-        below = {key: value for key, value in flatten(recipe).items() if not _overridden(key, flatten(recipe), top)}
+        top = flat(given)
+        below = {key: value for key, value in flat(recipe).items() if not _overridden(key, flat(recipe), top)}
         options = below | top
         lists = {key: _values(key, options[key], registry) for key in sorted(options, key="seed".__eq__)}
         axes = {key: values for key, values in lists.items() if values is not None}
@@ -110,15 +110,6 @@ def label(value: Any) -> str:
     if isinstance(value, str) or type(value) is int:
         return str(value)
     return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def flatten(table: Table) -> dict[str, Any]:
-    """`table` with dotted keys, as on the command line."""
-    flat = {}
-    for group, value in nest(table).items():
-        for option, item in value.items() if isinstance(value, dict) else [("", value)]:
-            flat[group if not option or (group in PARTS and option == "name") else f"{group}.{option}"] = item
-    return flat
 
 
 def _overridden(key: str, recipe: Table, given: Table) -> bool:

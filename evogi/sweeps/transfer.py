@@ -1,19 +1,17 @@
 """Files that travel between machines which share no disk."""
 
 import hashlib
-import re
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from evogi.errors import EvogiError
+from evogi.store.commit import PLAIN_NAME
 from evogi.store.files import DRAFT_SUFFIX, write_bytes
 from evogi.store.folder import CONFIG
 from evogi.store.result import RESULT
 from evogi.sweeps.inputs import InputFile
-
-_RUN_FILE = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -49,14 +47,16 @@ def pack_run(folder: Path) -> dict[str, bytes]:
     """The files of a run folder, if there is one yet."""
     paths = (path for path in folder.glob("*") if path.is_file() and not path.is_symlink())
     return {
-        path.name: path.read_bytes() for path in paths if _RUN_FILE.fullmatch(path.name) and path.suffix != DRAFT_SUFFIX
+        path.name: path.read_bytes()
+        for path in paths
+        if PLAIN_NAME.fullmatch(path.name) and path.suffix != DRAFT_SUFFIX
     }
 
 
 def unpack_run(folder: Path, files: dict[str, bytes]) -> None:
     """Write a run's files into `folder` and nowhere else, in such an order that a kill leaves it fit to resume."""
     for name in files:
-        if not _RUN_FILE.fullmatch(name):
+        if not PLAIN_NAME.fullmatch(name):
             raise EvogiError(f"A worker sent {name!r} for {folder}, which is not the name of a run's file.")
     folder.mkdir(exist_ok=True)
     (folder / RESULT).unlink(missing_ok=True)

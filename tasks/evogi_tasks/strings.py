@@ -76,6 +76,15 @@ def pumped(sample: Sample, most: int, rng: np.random.Generator) -> Sample:
     return unlabelled(sample.alphabet, sample.symbols[positions], lengths)
 
 
+def swapped(sample: Sample, rng: np.random.Generator) -> Sample:
+    """With two symbols of each string exchanged, so that counting alone does not tell it from what it was."""
+    filled = sample.lengths > 0
+    places = sample.bounds[:-1][filled] + rng.integers(sample.lengths[filled], size=(2, np.count_nonzero(filled)))
+    symbols = sample.symbols.copy()
+    symbols[places] = symbols[places[::-1]]
+    return unlabelled(sample.alphabet, symbols, sample.lengths)
+
+
 def joined(first: Sample, *others: Sample) -> Sample:
     """The strings of samples over one alphabet, one sample after the other."""
     symbols, lengths, labels = (

@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from evogi.errors import InputError
+from evogi.samples.cells import NOT_TEXT
 from evogi.samples.readers import limits
 from evogi.samples.readers.columns import Record, is_data
 from evogi.samples.readers.event_columns import TIMES, Head, Roles
 from evogi.samples.readers.events import Log, to_rows
 from evogi.samples.readers.labels import MISSING, plain_name
 from evogi.samples.readers.looks import LOOKED_AT
-from evogi.samples.readers.rows import NOT_TEXT, Request, Rows
+from evogi.samples.readers.rows import Request, Rows
 from evogi.samples.readers.source import HEAD, TITLE, Source, quote
 from evogi.samples.readers.table import DELIMITERS, declared_delimiter, long_fields, read_records, unquoted
 from evogi.samples.readers.times import is_time

@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import accumulate, chain, islice
 
 from evogi.errors import InputError
+from evogi.samples.cells import NOT_TEXT
 from evogi.samples.readers import event_table, limits
 from evogi.samples.readers.answers import (
     answer_column,
@@ -22,7 +23,7 @@ from evogi.samples.readers.labels import ASIDE_NAMES, is_label, named, plain_nam
 from evogi.samples.readers.looks import LOOKED_AT
 from evogi.samples.readers.outputs import SILENT
 from evogi.samples.readers.reading import is_none
-from evogi.samples.readers.rows import LISTED, NOT_TEXT, Request, Rows, no_labels
+from evogi.samples.readers.rows import LISTED, Request, Rows, no_labels
 from evogi.samples.readers.source import TITLE, Source, quote
 from evogi.samples.text import AUTO, split_string
 

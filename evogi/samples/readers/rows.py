@@ -1,6 +1,5 @@
 """What every format's parser returns."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -14,8 +13,6 @@ from evogi.samples.text import AUTO
 
 LISTED = "\0"
 """Joins tokens that came as a list. No text holds it."""
-NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-"""What an escape in JSON can spell, and no file can hold."""
 
 
 @dataclass(frozen=True)

@@ -78,17 +78,11 @@ def _drawn(task: Algorithmic, size: int, lengths: range, stream: tuple[int, str]
     parts = [members]
     for _ in range(_MOST_EDITS):
         swaps = rng.random(len(pending)) < _SWAPPED
-        edited = strings.joined(strings.near_misses(pending.take(~swaps), rng), _swapped(pending.take(swaps), rng))
+        edited = strings.joined(
+            strings.near_misses(pending.take(~swaps), rng), strings.swapped(pending.take(swaps), rng)
+        )
         inside = np.array([task.has(join_string(string, edited.alphabet)) for string in edited], np.bool_)
         parts.append(strings.labelled(edited, inside).take(~inside))
         pending = edited.take(inside)
     sample = strings.joined(*parts)
     return sample.take(rng.permutation(len(sample)))
-
-
-def _swapped(sample: Sample, rng: np.random.Generator) -> Sample:
-    filled = sample.lengths > 0
-    places = sample.bounds[:-1][filled] + rng.integers(sample.lengths[filled], size=(2, np.count_nonzero(filled)))
-    symbols = sample.symbols.copy()
-    symbols[places] = symbols[places[::-1]]
-    return strings.unlabelled(sample.alphabet, symbols, sample.lengths)

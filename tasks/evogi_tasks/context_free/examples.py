@@ -1,7 +1,5 @@
 """Labelled strings for a grammar: members, and strings that nearly are."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from evogi.automata.grammar import Grammar
@@ -58,18 +56,10 @@ def _spoilt(members: Sample, rng: np.random.Generator) -> Sample:
     return strings.joined(
         strings.near_misses(once, rng),
         strings.near_misses(strings.near_misses(twice, rng), rng),
-        _swapped(swapped.take(swapped.lengths > 0), rng),
+        strings.swapped(swapped.take(swapped.lengths > 0), rng),
         _spliced(spliced, rng),
         strings.random_strings(members.alphabet, random.lengths, rng),
     )
-
-
-def _swapped(sample: Sample, rng: np.random.Generator) -> Sample:
-    """These keep the number of each symbol, so that counting alone does not tell them from members."""
-    here, there = sample.bounds[:-1] + rng.integers(sample.lengths, size=(2, len(sample)))
-    symbols = sample.symbols.copy()
-    symbols[here], symbols[there] = sample.symbols[there], sample.symbols[here]
-    return replace(sample, symbols=symbols)
 
 
 def _spliced(sample: Sample, rng: np.random.Generator) -> Sample:
