@@ -80,8 +80,8 @@ def test_a_file_that_makes_no_sense_is_refused(fields, message):
 
 
 @kernel
-def rated(bench, genome):
-    search.rate(bench, genome, genome.tier, -1, np.inf)
+def rated(space, genome):
+    search.rate(space, genome, genome.tier, -1, np.inf)
 
 
 @pytest.mark.slow
@@ -89,15 +89,17 @@ def test_the_kernel_finds_each_factor_where_a_regular_expression_does_and_prices
     rng = np.random.default_rng(1)
     strings = texts(rng, 200, "aaabbbcd")
     columns = Columns.of(evogi.Sample.of(strings, rng.integers(2, size=200)))
-    bench = search.Bench(columns, Cubes.for_strings(200), np.zeros((4, 2), np.int64), np.zeros(3, np.int64))
+    space = search.Workspace(
+        columns, Cubes.for_strings(200), np.zeros((4, 2), np.int64), np.zeros(2, np.int64), np.zeros(1, np.int64)
+    )
     for factor in drawn_factors(rng, 300):
         method._load(machine_of([factor], []).design, genome := search.Genome.empty(columns))
-        rated(bench, genome)
+        rated(space, genome)
         found = np.unpackbits(genome.found[0].view(np.uint8), bitorder="little")[:200]
         assert found.tolist() == [has(factor, "abc", text) for text in strings], factor
-        tidied = method._machine(genome, bench.cubes, tuple("abcd")).design
+        tidied = method._machine(genome, space.cubes, tuple("abcd")).design
         design_bits = machine_of(tidied.factors, []).bits() - 1
-        assert genome.bits[0] - bench.cubes.bits[2] == pytest.approx(design_bits)
+        assert genome.bits[0] - space.cubes.bits[2] == pytest.approx(design_bits)
 
 
 def planted(rng, plant, count=400):

@@ -17,7 +17,7 @@ from evogi.samples.sample import Sample
 from evogi_plugins.factors.columns import CLOSES, GAPS, LEAST, LENGTH, ON_TIER, OPENS, OVERLAPS, SYMBOLS, Columns
 from evogi_plugins.factors.machine import Design, Factor, Factors
 from evogi_plugins.factors.narrowing import narrow
-from evogi_plugins.factors.search import Bench, Genome, search
+from evogi_plugins.factors.search import Genome, Workspace, search
 from evogi_plugins.factors.trees import Cubes
 
 _FEWEST_STRINGS, _MOST_STRINGS, _LONGEST_STRING, _MOST_SYMBOLS = 100, 2048, 128, 256
@@ -92,25 +92,25 @@ def find_factors(sample: Sample, work: Work, seed: int, start: Factors | None = 
     strings = agreed(sample)
     strings = strings.take(generator(seed, "strings").permutation(np.flatnonzero(_usable(strings)))[:_MOST_STRINGS])
     columns, uses = Columns.of(strings), np.zeros((len(sample.alphabet), 2), np.int64)
-    bench = Bench(columns, Cubes.for_strings(len(strings)), uses, np.array([seed, 0, 0]))
+    space = Workspace(columns, Cubes.for_strings(len(strings)), uses, np.array([seed, 0]), np.zeros(1, np.int64))
     best, current, candidate, base, trial = (Genome.empty(columns) for _ in range(5))
     if start and start.alphabet == sample.alphabet:
         _load(start.design, best)
         _load(start.design, current)
-    spent, whole = bench.dice[2:], work.left
+    spent, whole = space.spent, work.left
     searching = int((1 - _NARROWING_SHARE) * whole)
     while True:
-        search(bench, best, current, (candidate, base, trial), min(searching, int(spent[0]) + _WORK_BETWEEN_LOOKS))
+        search(space, best, current, (candidate, base, trial), min(searching, int(spent[0]) + _WORK_BETWEEN_LOOKS))
         if spent[0] >= searching or work.halt():
             break
-    found, decided = (loose := _machine(best, bench.cubes, sample.alphabet)).decisive(strings)
+    found, decided = (loose := _machine(best, space.cubes, sample.alphabet)).decisive(strings)
     needed = np.zeros((len(found), 64 * best.found.shape[1]), np.bool_)
     needed[:, : len(strings)] = found & decided & loose.right(strings)
     if not work.halt():
         witnesses = np.clip(needed.sum(axis=1) - _COINCIDENT, 0, _MOST_WITNESSES)
-        narrow(bench, best, (current, trial), witnesses, np.packbits(needed, 1, "little").view("<u8"), whole)
+        narrow(space, best, (current, trial), witnesses, np.packbits(needed, 1, "little").view("<u8"), whole)
     work.spent += int(spent[0])
-    return _machine(best, bench.cubes, sample.alphabet)
+    return _machine(best, space.cubes, sample.alphabet)
 
 
 def _usable(sample: Sample) -> np.ndarray:

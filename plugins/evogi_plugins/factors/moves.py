@@ -1,5 +1,7 @@
 """Random changes to one factor, and new factors that are cut from a string."""
 
+import math
+
 import numpy as np
 
 from evogi.kernels.compile import inline, leaf
@@ -15,6 +17,12 @@ def below(dice: np.ndarray, bound: int) -> int:
     """A draw from 0 up to the bound. `dice` holds a key and a counter."""
     dice[1] += 1
     return int(bits(dice[0], dice[1]) >> np.uint64(33)) % bound
+
+
+@inline
+def log_uniform(dice: np.ndarray) -> float:
+    """The logarithm of a draw from (0, 1]. Times a temperature, it is the loss that Metropolis's rule lets through."""
+    return math.log((1 + below(dice, 2**20)) / 2**20)
 
 
 @leaf

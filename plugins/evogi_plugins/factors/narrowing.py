@@ -10,14 +10,16 @@ import numpy as np
 
 from evogi.kernels.compile import inline, kernel, leaf
 from evogi_plugins.factors.columns import CLOSES, GAPS, LEAST, LENGTH, ON_TIER, OPENS, OVERLAPS, SYMBOLS
-from evogi_plugins.factors.moves import below, mutate
-from evogi_plugins.factors.search import Bench, Genome, copy, rate
+from evogi_plugins.factors.moves import below, log_uniform, mutate
+from evogi_plugins.factors.search import Genome, Workspace, copy, rate
 
 _STEPS, _COOLINGS, _HOTTEST = 4000, 8, 1.0
 """The temperature is in bits for each witness."""
 _LUCK, _ROUGHNESS = 12.0, 0.3
 """A factor stays as it is unless another gains more bits than the best of thousands would by luck, and than the
 chances may be off by for each witness."""
+_MOST_NATS = 700.0
+"""Not far beyond, `exp` overflows."""
 
 
 @inline
@@ -52,7 +54,7 @@ def _log_chance(factor: np.ndarray, tier: np.ndarray, typical: float) -> float:
         nats = _log_choices(spare, free)
     nats -= length * math.log(len(tier))
     nats += math.log(1 + again / 2)  # Occurrences that may overlap need not.
-    return -math.log2(1 + math.exp(min(-nats, 700.0)))
+    return -math.log2(1 + math.exp(min(-nats, _MOST_NATS)))
 
 
 @leaf
@@ -74,28 +76,28 @@ def _keeps(trial: Genome, needed: np.ndarray) -> bool:
 
 @kernel
 def narrow(
-    bench: Bench, best: Genome, spare: tuple[Genome, Genome], witnesses: np.ndarray, needed: np.ndarray, work: int
+    space: Workspace, best: Genome, spare: tuple[Genome, Genome], witnesses: np.ndarray, needed: np.ndarray, work: int
 ) -> None:
     """Anneal without letting the labels cost more, or a factor lose the strings in which it is `needed`."""
-    (current, trial), dice, count, bounds = spare, bench.dice, best.size[0], bench.columns.bounds
+    (current, trial), dice, count, bounds = spare, space.dice, best.size[0], space.columns.bounds
     typical, root = bounds[-1] / (len(bounds) - 1), 3**count - 1
-    rate(bench, best, best.tier, -1, math.inf)
-    label_bits, changed = bench.cubes.bits[root] + 1e-6, 0
+    rate(space, best, best.tier, -1, math.inf)
+    label_bits, changed = space.cubes.bits[root] + 1e-6, 0
     for cooling in range(_COOLINGS * count):
         copy(best, current)
         row, held = cooling % count, _total(best, witnesses, typical)
         lowest = held - (_LUCK + _ROUGHNESS * witnesses[row]) * (not changed >> row & 1)
-        for step in range(_STEPS if witnesses[row] and dice[2] < work else 0):
+        for step in range(_STEPS if witnesses[row] and space.spent[0] < work else 0):
             copy(current, trial)
             for _ in range(1 + below(dice, 2)):
                 mutate(trial.factors, count, row, trial.tier, dice)
-            rate(bench, trial, current.tier, row, math.inf)
-            heat = _HOTTEST * witnesses[row] * (1 - step / _STEPS) * -math.log((1 + below(dice, 2**20)) / 2**20)
+            rate(space, trial, current.tier, row, math.inf)
+            heat = _HOTTEST * witnesses[row] * (1 - step / _STEPS) * -log_uniform(dice)
             total = _total(trial, witnesses, typical)
-            if bench.cubes.bits[root] <= label_bits and total <= held + heat and _keeps(trial, needed):
+            if space.cubes.bits[root] <= label_bits and total <= held + heat and _keeps(trial, needed):
                 copy(trial, current)
                 held = total
                 if total < lowest:
                     copy(trial, best)
                     lowest, changed = total, changed | 1 << row
-    rate(bench, best, best.tier, -1, math.inf)
+    rate(space, best, best.tier, -1, math.inf)

@@ -20,7 +20,7 @@ from evogi_plugins.factors.columns import (
     project,
     seek,
 )
-from evogi_plugins.factors.moves import below, cut, mutate, tidy
+from evogi_plugins.factors.moves import below, cut, log_uniform, mutate, tidy
 from evogi_plugins.factors.trees import Cubes, fit, misjudges
 
 _TEMPERATURE, _TOLERANCE = 1.5, 3.0
@@ -29,6 +29,8 @@ _CUTS, _STEPS, _STEPS_PER_SYMBOL = 40, 200, 6
 _PATIENCE = 150
 """After so many annealings without a gain, some factors are dropped."""
 _DRAWS_OF_A_STRING = 200
+"""The most, in looking for one that is misjudged."""
+_WORK_PER_RATING, _WORK_PER_CUBE = 300, 10
 
 
 class Genome(NamedTuple):
@@ -49,13 +51,15 @@ class Genome(NamedTuple):
         return cls(*design, seen, found, np.full(1, np.inf))
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     columns: Columns
     cubes: Cubes
     uses: np.ndarray
     """Working space, for each symbol."""
     dice: np.ndarray
-    """A key, a counter of draws, and the work that is spent."""
+    """A key, and a counter of draws."""
+    spent: np.ndarray
+    """The work so far, in its one place."""
 
 
 @leaf
@@ -94,53 +98,53 @@ def _design_bits(genome: Genome, uses: np.ndarray) -> float:
 
 
 @leaf
-def rate(bench: Bench, genome: Genome, before: np.ndarray, row: int, limit: float) -> None:
+def rate(space: Workspace, genome: Genome, before: np.ndarray, row: int, limit: float) -> None:
     """After a change to the tier that was `before`, or to this row; for a row of -1, to any.
 
     One whose design alone passes the limit is not run.
     """
-    columns, count, moved = bench.columns, genome.size[0], row < 0
+    columns, count, moved = space.columns, genome.size[0], row < 0
     for i in range(count):
         tidy(genome.factors[i], genome.tier)
-    genome.bits[0] = _design_bits(genome, bench.uses)
-    bench.dice[2] += 300 + 2 * len(before)
+    genome.bits[0] = _design_bits(genome, space.uses)
+    space.spent[0] += _WORK_PER_RATING + 2 * len(before)
     for symbol in range(len(before)):
         moved |= before[symbol] != genome.tier[symbol]
     if moved:
         project(columns, genome.tier, genome.seen)
-        bench.dice[2] += 2 * genome.seen.size
+        space.spent[0] += 2 * genome.seen.size
     if genome.bits[0] > limit:
         return
     for i in range(count):
         factor = genome.factors[i]
         if i == row or row < 0 or (moved and factor[ON_TIER]):
             seek(columns, factor, genome.seen if factor[ON_TIER] else columns.masks[-1], genome.found[i])
-            bench.dice[2] += (factor[LENGTH] + factor[LEAST]) * genome.seen.size // 2
-    genome.bits[0] += fit(bench.cubes, genome.found, count, columns.labels)
-    bench.dice[2] += 3**count * 10 + (count << count) * genome.found.shape[1]
+            space.spent[0] += (factor[LENGTH] + factor[LEAST]) * genome.seen.size // 2
+    genome.bits[0] += fit(space.cubes, genome.found, count, columns.labels)
+    space.spent[0] += 3**count * _WORK_PER_CUBE + (count << count) * genome.found.shape[1]
 
 
 @leaf
-def _drop(bench: Bench, genome: Genome, row: int) -> None:
+def _drop(space: Workspace, genome: Genome, row: int) -> None:
     last = genome.size[0] = genome.size[0] - 1
     for field in range(WIDTH):
         genome.factors[row, field] = genome.factors[last, field]
     for w in range(genome.found.shape[1]):
         genome.found[row, w] = genome.found[last, w]
-    rate(bench, genome, genome.tier, MOST_FACTORS, math.inf)
+    rate(space, genome, genome.tier, MOST_FACTORS, math.inf)
 
 
 @leaf
-def _add(bench: Bench, genome: Genome, base: Genome, trial: Genome) -> None:
+def _add(space: Workspace, genome: Genome, base: Genome, trial: Genome) -> None:
     """The best of some cuts from strings that the genome gets wrong, or of some twins of its factors."""
-    columns, dice, row = bench.columns, bench.dice, genome.size[0]
+    columns, dice, row = space.columns, space.dice, genome.size[0]
     copy(genome, base)
     genome.bits[0], string, twin = math.inf, 0, row > 0 and not below(dice, 4)
-    fit(bench.cubes, base.found, row, columns.labels)
+    fit(space.cubes, base.found, row, columns.labels)
     for _ in range(_DRAWS_OF_A_STRING):
         string = below(dice, len(columns.bounds) - 1)
         accepted = columns.labels[1, string >> 6] >> np.uint64(string & 63) & np.uint64(1) > 0
-        if misjudges(bench.cubes, base.found, row, string, accepted):
+        if misjudges(space.cubes, base.found, row, string, accepted):
             break
     for _ in range(1 + below(dice, _CUTS)):
         copy(base, trial)
@@ -152,42 +156,42 @@ def _add(bench: Bench, genome: Genome, base: Genome, trial: Genome) -> None:
             mutate(trial.factors, row, row, trial.tier, dice)
         else:
             cut(columns, string, trial.factors[row], trial.tier, dice)
-        rate(bench, trial, base.tier, row, math.inf)
+        rate(space, trial, base.tier, row, math.inf)
         if trial.bits[0] < genome.bits[0]:
             copy(trial, genome)
 
 
 @leaf
-def _anneal(bench: Bench, genome: Genome, trial: Genome) -> None:
+def _anneal(space: Workspace, genome: Genome, trial: Genome) -> None:
     """Mostly the newest factor; and then any factor that does not pay is dropped."""
-    dice, steps = bench.dice, _STEPS + _STEPS_PER_SYMBOL * len(genome.tier)
+    dice, steps = space.dice, _STEPS + _STEPS_PER_SYMBOL * len(genome.tier)
     for step in range(steps):
         copy(genome, trial)
         row = genome.size[0] - 1 if below(dice, steps) > step // 2 else below(dice, genome.size[0])
         mutate(trial.factors, trial.size[0], row, trial.tier, dice)
-        limit = genome.bits[0] - _TEMPERATURE * (1 - step / steps) * math.log((1 + below(dice, 2**20)) / 2**20)
-        rate(bench, trial, genome.tier, row, limit)
+        limit = genome.bits[0] - _TEMPERATURE * (1 - step / steps) * log_uniform(dice)
+        rate(space, trial, genome.tier, row, limit)
         if trial.bits[0] <= limit:
             copy(trial, genome)
     for row in range(genome.size[0] - 1, -1, -1):
         copy(genome, trial)
-        _drop(bench, trial, row)
+        _drop(space, trial, row)
         if trial.bits[0] <= genome.bits[0]:
             copy(trial, genome)
 
 
 @kernel
-def search(bench: Bench, best: Genome, current: Genome, spare: tuple[Genome, Genome, Genome], work: int) -> None:
+def search(space: Workspace, best: Genome, current: Genome, spare: tuple[Genome, Genome, Genome], work: int) -> None:
     """Until so much work is spent in all. The cubes are then those of `best`."""
-    (candidate, base, trial), dice, idle = spare, bench.dice, 0
+    (candidate, base, trial), dice, idle = spare, space.dice, 0
     for genome in (best, current):
-        rate(bench, genome, genome.tier, -1, math.inf)
-    while dice[2] < work:
+        rate(space, genome, genome.tier, -1, math.inf)
+    while space.spent[0] < work:
         copy(current, candidate)
         while candidate.size[0] == MOST_FACTORS or (candidate.size[0] and not below(dice, 3)):
-            _drop(bench, candidate, below(dice, candidate.size[0]))
-        _add(bench, candidate, base, trial)
-        _anneal(bench, candidate, trial)
+            _drop(space, candidate, below(dice, candidate.size[0]))
+        _add(space, candidate, base, trial)
+        _anneal(space, candidate, trial)
         idle = 0 if candidate.bits[0] < current.bits[0] - _TOLERANCE else idle + 1
         if candidate.bits[0] < best.bits[0]:
             copy(candidate, best)
@@ -196,6 +200,6 @@ def search(bench: Bench, best: Genome, current: Genome, spare: tuple[Genome, Gen
         if idle > _PATIENCE:
             copy(best, current)
             while current.size[0] and below(dice, 4):
-                _drop(bench, current, below(dice, current.size[0]))
+                _drop(space, current, below(dice, current.size[0]))
             idle = 0
-    fit(bench.cubes, best.found, best.size[0], bench.columns.labels)
+    fit(space.cubes, best.found, best.size[0], space.columns.labels)
