@@ -10,10 +10,10 @@ from evogi.engine.leaderboard import Leaderboard
 from evogi.inference import Work
 from evogi.methods import Attempt, Finding, Outlook
 from evogi.samples.sample import Sample
-from evogi_plugins.inference.beam import Beam, Style
+from evogi_plugins.inference.beam import Beam, BeamSettings
 from evogi_plugins.inference.edsm import merge_states
 from evogi_plugins.inference.evidence import evidence_of
-from evogi_plugins.inference.fringe import START, Options, fringe_of, weigh
+from evogi_plugins.inference.fringe import START, Successors, fringe_of, weigh
 from evogi_plugins.inference.regrowing import Regrowing
 from evogi_plugins.inference.shortest import Shortest
 
@@ -84,7 +84,7 @@ def test_evidence_and_gains_equal_those_of_a_count_of_the_strings_that_meet(alph
             arcs.setdefault(every[rng.integers(len(every))], int(rng.integers(START, START + states)))
         moves = np.array([(state * fringe.width + symbol, to) for (state, symbol), to in arcs.items()], np.int32)
         guide = strings[rng.integers(len(strings))]
-        options = Options(np.empty(1), np.empty(1, np.int32), np.zeros((1, START + states), np.float32))
+        options = Successors(np.empty(1), np.empty(1, np.int32), np.zeros((1, START + states), np.float32))
         weigh(fringe, moves[None], np.array([states]), np.array(guide, np.int64), options)
 
         met = Counter()
@@ -111,7 +111,7 @@ def test_a_wrong_arc_is_mended_once_it_is_cut():
     wrong = right.moves.copy()
     wrong[20, 1] = 1 + wrong[20, 1] % 5
     assert beam.scored(wrong).bits < right.bits - 100
-    _, whole = beam.grown(np.delete(wrong, 20, axis=0), Style(1, 0.0), np.random.default_rng(0))
+    _, whole = beam.grown(np.delete(wrong, 20, axis=0), BeamSettings(1, 0.0), np.random.default_rng(0))
     assert whole.bits == pytest.approx(right.bits) and beam.dfa_of(whole) == target
     assert len(beam.cut_at_error(right, np.random.default_rng(0))) == len(right.moves)
     mistaken = beam.scored(wrong)

@@ -12,7 +12,7 @@ import numpy as np
 from evogi.automata.dfa import Dfa
 from evogi.inference import Work
 from evogi_plugins.inference.evidence import Evidence
-from evogi_plugins.inference.fringe import START, VOTES, WORK, Options, find_guide, fringe_of, weigh
+from evogi_plugins.inference.fringe import START, VOTES, WORK, Successors, find_guide, fringe_of, weigh
 
 _MOST_STATES = 4096
 _STRINGS_PER_BIT = 1.5
@@ -41,7 +41,7 @@ class Partial(NamedTuple):
         return int(self.moves[:, 1].max(initial=START))
 
 
-class Style(NamedTuple):
+class BeamSettings(NamedTuple):
     width: int
     bonus: float
     """Bits for each state, which carry a search through the stretch in which no merge pays yet."""
@@ -65,7 +65,9 @@ class Beam:
         """log₂ of N!/(N − states)! / N^(arcs + 1), for the N that suits best."""
         return (self._novelty[states] - arcs[..., None] * self._log_sizes).max(axis=-1)
 
-    def grown(self, moves: np.ndarray, style: Style, rng: np.random.Generator) -> tuple[Partial, Partial | None]:
+    def grown(
+        self, moves: np.ndarray, settings: BeamSettings, rng: np.random.Generator
+    ) -> tuple[Partial, Partial | None]:
         """The best partial DFA that was met on the way from `moves`; and the whole one, if the search came to it.
 
         At each step all decide the arc on one string, which the leader chooses. If each chose its own, those that
@@ -79,7 +81,7 @@ class Beam:
             guide = path[: find_guide(self._fringe, beam[leader], jitter, path)][::-1].copy()
             options = self._options(beam, states, guide)
             sizes = states[:, None] + (0, 0, 1)
-            bits = options.evidence[:, None] + self._prior(sizes, arcs[:, None] + (0, 1, 1)) + style.bonus * sizes
+            bits = options.evidence[:, None] + self._prior(sizes, arcs[:, None] + (0, 1, 1)) + settings.bonus * sizes
             if bits[top := bits[:, 0].argmax(), 0] > best_bits:
                 best, best_bits, patience = beam[top], bits[top, 0], _PATIENCE + _PATIENCE_PER_STATE * states[top]
             patience -= 1
@@ -87,14 +89,14 @@ class Beam:
                 return self.scored(best), self.scored(beam[leader])
             if patience < 0 or not self.work.left or beam.shape[1] + 1 == len(self._fringe.made):
                 return self.scored(best), None
-            parents, targets, leader = _selected(options, bits, states, style.width)
+            parents, targets, leader = _selected(options, bits, states, settings.width)
             steps = np.column_stack([options.arcs[parents], targets]).astype(np.int32)
             beam = np.concatenate([beam[parents], steps[:, None]], axis=1)
             states, arcs = np.maximum(states[parents], targets), arcs[parents] + (targets > 0)
 
-    def _options(self, beam: np.ndarray, states: np.ndarray, guide: np.ndarray) -> Options:
+    def _options(self, beam: np.ndarray, states: np.ndarray, guide: np.ndarray) -> Successors:
         gains = np.full((len(beam), states.max() + 2), -np.inf, np.float32)
-        options, counters = Options(np.empty(len(beam)), np.empty(len(beam), np.int32), gains), self._fringe.counters
+        options, counters = Successors(np.empty(len(beam)), np.empty(len(beam), np.int32), gains), self._fringe.counters
         weigh(self._fringe, beam, states, guide, options)
         self.work.spent += int(counters[WORK]) + _WORK_PER_STEP + _WORK_PER_OPTION * gains.size
         counters[WORK] = 0
@@ -147,7 +149,9 @@ class Beam:
         return Dfa(self._alphabet, table, rows[:, VOTES] > 0, START).minimised()
 
 
-def _selected(options: Options, bits: np.ndarray, states: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, int]:
+def _selected(
+    options: Successors, bits: np.ndarray, states: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray, int]:
     """The parents and new targets of the best successors, in order, and the place of the very best.
 
     `bits` has columns for the score as it is, after a merge that saves nothing, and after a promotion.

@@ -54,7 +54,7 @@ class Fringe(NamedTuple):
 MADE, WORK = 0, 1
 
 
-class Options(NamedTuple):
+class Successors(NamedTuple):
     """For each partial DFA, what could be done next."""
 
     evidence: np.ndarray
@@ -92,7 +92,7 @@ def _gains(accepted: float, conflict_bits: float) -> np.ndarray:
 
 
 @kernel
-def weigh(fringe: Fringe, moves: np.ndarray, states: np.ndarray, guide: np.ndarray, options: Options) -> None:
+def weigh(fringe: Fringe, moves: np.ndarray, states: np.ndarray, guide: np.ndarray, options: Successors) -> None:
     """Fill `options` for the partial DFAs `moves`, each for the first blue node on the path `guide`.
 
     They should be sorted, since only the moves in which one differs from the last are undone. The last stays in force.

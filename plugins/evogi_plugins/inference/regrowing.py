@@ -12,7 +12,7 @@ import numpy as np
 
 from evogi.automata.dfa import Dfa
 from evogi.methods import Attempt, Finding, Method, Outlook, Plan
-from evogi_plugins.inference.beam import Beam, Partial, Style
+from evogi_plugins.inference.beam import Beam, BeamSettings, Partial
 from evogi_plugins.inference.evidence import evidence_of
 
 _FEWEST_STRINGS, _MOST_CELLS = 300, 20_000_000
@@ -65,10 +65,10 @@ class Chain:
         return self.whole_tries >= _SETTLED
 
     @property
-    def style(self) -> Style:
+    def settings(self) -> BeamSettings:
         widest = min(_WIDEST if self.whole_bits is None else _WIDEST // 4, int(_BITS_IN_BEAM / (self.saving + 1)) or 1)
         width = min(1 << self.idle_tries // _WIDER_EVERY, widest)
-        return Style(width, _BONUS if self.saving < _TAKEOFF else 0.0)
+        return BeamSettings(width, _BONUS if self.saving < _TAKEOFF else 0.0)
 
     def note(self, partial: Partial, whole: Partial | None, work: int) -> bool:
         """Record a try. Return whether its whole DFA is the best so far."""
@@ -157,7 +157,7 @@ def _start(beam: Beam, chain: Chain, dfa: Dfa) -> Partial:
     """Where the chain stands, unless the best DFA of all the methods is better."""
     starts = [np.array(chain.moves, np.int32).reshape(-1, 2)]
     starts += [beam.moves_of(dfa)] if dfa.states <= beam.most_states else []
-    return max(map(beam.scored, starts), key=lambda start: start.bits + chain.style.bonus * start.states)
+    return max(map(beam.scored, starts), key=lambda start: start.bits + chain.settings.bonus * start.states)
 
 
 def _regrown(
@@ -166,11 +166,11 @@ def _regrown(
     """Advance the chain. Return its best whole DFA if that is new, or else the partial one after a gain."""
     found, saving, work = None, chain.saving, beam.work
     while work.left and not chain.settled and not prospects.rule_out(chain):
-        spent, style, share = work.spent, chain.style, math.exp(rng.uniform(*np.log(_CUTS)))
+        spent, settings, share = work.spent, chain.settings, math.exp(rng.uniform(*np.log(_CUTS)))
         aimed = chain.conflict_bits == _STRICT and chain.whole_tries % 2 == 0
         moves = beam.cut_at_error(current, rng) if aimed else beam.cut(current, share, rng)
-        partial, whole = beam.grown(moves, style, rng)
-        lead = partial.bits - current.bits + style.bonus * (partial.states - current.states)
+        partial, whole = beam.grown(moves, settings, rng)
+        lead = partial.bits - current.bits + settings.bonus * (partial.states - current.states)
         if lead > _TEMPERATURE * math.log2(1 - rng.random()):
             current = partial
         found = whole if chain.note(partial, whole, work.spent - spent) else found

@@ -23,7 +23,7 @@ from evogi_plugins.memory.genome import (
     copy,
 )
 from evogi_plugins.memory.moves import LIVE_ARCS, NEWEST, STATES, Room, Site, below, drop_memory, mutate
-from evogi_plugins.memory.stepping import MOST_CONTEXTS, Strings, Tally, count, forget, steps_allowed
+from evogi_plugins.memory.stepping import MOST_CONTEXTS, Tally, WeightedStrings, count, forget, steps_allowed
 
 WORK_PER_STEP = 12
 _STEPS_PER_MUTANT, _STEPS_PER_CONTEXT = 60, 2
@@ -60,13 +60,13 @@ class Annealed(NamedTuple):
 
 
 class _Race(NamedTuple):
-    accepted: Strings
-    rejected: Strings
+    accepted: WeightedStrings
+    rejected: WeightedStrings
     heats: np.ndarray
     """The strings at which each starts, and one more."""
     shares: np.ndarray
     """Of the weight of all symbols, by the end of each heat."""
-    standings: np.ndarray
+    costs: np.ndarray
     """For the parent and the mutant, after each heat: the bits of the genome, and the entropy of the strings."""
     totals: np.ndarray
     tally: Tally
@@ -78,7 +78,9 @@ _PARENT, _MUTANT = range(2)
 _STEPS, _CONTEXTS, _PENALTY, _CODE, _FLOOR = range(5)
 
 
-def anneal(genome: Genome, strings: tuple[Strings, Strings], schedule: Schedule, work: Work, seed: int) -> Annealed:
+def anneal(
+    genome: Genome, strings: tuple[WeightedStrings, WeightedStrings], schedule: Schedule, work: Work, seed: int
+) -> Annealed:
     """The best genome on the way, without its unused parts. `strings` are the accepted and the rejected ones."""
     (accepted, rejected), width = strings, genome.arcs.shape[1]
     weights = np.cumsum(np.append(0, np.diff(accepted.bounds) * accepted.weights))
@@ -102,8 +104,8 @@ def anneal(genome: Genome, strings: tuple[Strings, Strings], schedule: Schedule,
     steps, hot, cold, margin, price, penalty, pooled, trimming, _ = schedule  # Numba compiles anew for other types.
     schedule = Schedule(int(steps), float(hot), float(cold), float(margin), float(price), float(penalty))
     schedule = schedule._replace(pooled=bool(pooled), trimming=bool(trimming))
-    deck = moves.SHRINKING if schedule.trimming else moves.GROWING
-    bits, candidates = _anneal((genome.clone(), best), site, race, schedule, deck)
+    repertoire = moves.SHRINKING if schedule.trimming else moves.GROWING
+    bits, candidates = _anneal((genome.clone(), best), site, race, schedule, repertoire)
     work.spent += WORK_PER_STEP * int(race.totals[_STEPS])
     return Annealed(best if math.isfinite(bits) else genome, bits, candidates)
 
@@ -121,11 +123,11 @@ def _cost(genome: Genome, states: int, race: _Race, schedule: Schedule, slack: f
             return math.inf
         code, entropy, size = string_bits(tally, contexts, race.tables, race.pools, schedule.pooled)
         size += schedule.price * genome_bits(genome, tally.taken, states, race.accepted.end, race.tables)
-        race.standings[_MUTANT, heat, 0], race.standings[_MUTANT, heat, 1] = size, entropy
-        loss = entropy - race.standings[_PARENT, heat, 1]
+        race.costs[_MUTANT, heat, 0], race.costs[_MUTANT, heat, 1] = size, entropy
+        loss = entropy - race.costs[_PARENT, heat, 1]
         loss = 0.0 if abs(loss) < 1e-6 else loss - schedule.margin * (1 - share)
         loss = max(loss, 0.0) if schedule.trimming else loss
-        if share < 1 and size - race.standings[_PARENT, heat, 0] + loss / share > slack:
+        if share < 1 and size - race.costs[_PARENT, heat, 0] + loss / share > slack:
             return math.inf
     bits, totals[_CODE], totals[_PENALTY] = size + max(code, totals[_FLOOR]), code, 0.0
     for string in range(len(race.rejected.weights)):
@@ -198,7 +200,7 @@ def _adopt(site: Site, taken: np.ndarray, parent: Genome) -> None:
 
 @kernel
 def _anneal(
-    genomes: tuple[Genome, Genome], site: Site, race: _Race, schedule: Schedule, deck: np.ndarray
+    genomes: tuple[Genome, Genome], site: Site, race: _Race, schedule: Schedule, repertoire: np.ndarray
 ) -> tuple[float, int]:
     (parent, best), totals = genomes, race.totals
     states, live_arcs, bits, penalty, lowest, candidates = MOST_STATES, 0, math.inf, 0.0, math.inf, 0
@@ -208,7 +210,7 @@ def _anneal(
         site.sizes[STATES], site.sizes[LIVE_ARCS], site.sizes[NEWEST] = states, live_arcs, -1
         slack = math.inf
         if not stale:
-            while below(site.dice, 100) < (_AFTER_IDLE_MOVE if mutate(site, deck) else _FURTHER_MOVE):
+            while below(site.dice, 100) < (_AFTER_IDLE_MOVE if mutate(site, repertoire) else _FURTHER_MOVE):
                 pass
             totals[_STEPS] += _STEPS_PER_MUTANT
             if not _differs(parent, site, live_arcs, states):
@@ -228,7 +230,7 @@ def _anneal(
         states, live_arcs, bits, penalty = site.sizes[STATES], site.sizes[LIVE_ARCS], mutant_bits, totals[_PENALTY]
         for heat in range(len(race.shares)):
             for figure in range(2):
-                race.standings[_PARENT, heat, figure] = race.standings[_MUTANT, heat, figure]
+                race.costs[_PARENT, heat, figure] = race.costs[_MUTANT, heat, figure]
         if bits < lowest:
             lowest, best_states = bits, states
             copy(parent, best, states)

@@ -19,7 +19,7 @@ from evogi_plugins.memory.genome import (
     byte_of,
     with_byte,
 )
-from evogi_plugins.memory.stepping import Strings, views
+from evogi_plugins.memory.stepping import WeightedStrings, views
 
 
 def from_dfa(dfa: Dfa, width: int) -> Genome | None:
@@ -50,7 +50,7 @@ def with_own_start(genome: Genome) -> Genome:
     return child
 
 
-def crossed(genome: Genome, donor: Genome, memory: int, strings: Strings) -> Genome:
+def crossed(genome: Genome, donor: Genome, memory: int, strings: WeightedStrings) -> Genome:
     """With a whole memory of the donor's. Each state treats it as the donor's does that most often runs beside it."""
     child = genome.clone() if (genome.kinds == UNUSED).any() else without(genome, MOST_MEMORIES - 1)
     slot, width = int(np.argmax(child.kinds == UNUSED)), genome.arcs.shape[1]
@@ -67,7 +67,7 @@ def crossed(genome: Genome, donor: Genome, memory: int, strings: Strings) -> Gen
     return child
 
 
-def absorbed(genome: Genome, memory: int, strings: Strings) -> Genome | None:
+def absorbed(genome: Genome, memory: int, strings: WeightedStrings) -> Genome | None:
     """With a state for each pair of a state and the memory's top, if on these strings the pairs follow each other."""
     seen = views(genome, strings)
     pairs, numbers = np.unique(seen & (0xFF << 8 * memory | ~ACTIONS), return_inverse=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from evogi.samples.sample import POSITIVE, Sample, gather
 from evogi_plugins.inference.evidence import evidence_of
-from evogi_plugins.memory.stepping import Strings
+from evogi_plugins.memory.stepping import WeightedStrings
 
 _MOST_SYMBOLS, _MOST_WEIGHT = 150_000, 2**18
 """Of the accepted strings, and of the rejected ones. The judge reads the rest."""
@@ -27,8 +27,8 @@ class Corpus:
     There is a mark for each remainder of that division. A finished machine tries every mark at every place.
     """
 
-    accepted: Strings
-    rejected: Strings
+    accepted: WeightedStrings
+    rejected: WeightedStrings
     cut: Fraction
 
     @classmethod
@@ -51,7 +51,7 @@ class Corpus:
         return width_of(self.accepted.end, self.cut)
 
     @cached_property
-    def nothing(self) -> Strings:
+    def nothing(self) -> WeightedStrings:
         return taken(self.rejected, np.zeros(0, np.int64))
 
 
@@ -59,22 +59,26 @@ def width_of(symbols: int, cut: Fraction) -> int:
     return symbols + 1 + (cut.denominator if cut else 0)
 
 
-def _spelt(sample: Sample, weights: np.ndarray, cut: Fraction) -> Strings:
+def _spelt(sample: Sample, weights: np.ndarray, cut: Fraction) -> WeightedStrings:
     end, lengths = len(sample.alphabet), sample.lengths
     places, extras = sample.bounds[1:, None], np.full((len(sample), 1), end)
     if cut:
         before, remainders = np.divmod(lengths * cut.numerator, cut.denominator)
         places, extras = np.c_[sample.bounds[:-1] + before, places], np.c_[end + 1 + remainders, extras]
     symbols = np.insert(sample.symbols, places.ravel(), extras.ravel()).astype(np.uint8)
-    return Strings(symbols, sample.bounds + np.arange(len(sample) + 1) * places.shape[1], weights.astype(np.int64), end)
+    return WeightedStrings(
+        symbols, sample.bounds + np.arange(len(sample) + 1) * places.shape[1], weights.astype(np.int64), end
+    )
 
 
-def taken(strings: Strings, rows: np.ndarray) -> Strings:
+def taken(strings: WeightedStrings, rows: np.ndarray) -> WeightedStrings:
     positions, bounds = gather(strings.bounds, rows)
-    return Strings(strings.symbols[positions], bounds, strings.weights[rows], strings.end)
+    return WeightedStrings(strings.symbols[positions], bounds, strings.weights[rows], strings.end)
 
 
-def drawn(strings: Strings, rows: np.ndarray, symbols: int, rng: np.random.Generator, brevity: float = 0) -> np.ndarray:
+def drawn(
+    strings: WeightedStrings, rows: np.ndarray, symbols: int, rng: np.random.Generator, brevity: float = 0
+) -> np.ndarray:
     """Some of `rows` with about so many symbols, in random order. Their chances fall with length to this power."""
     lengths = np.diff(strings.bounds)[rows]
     order = np.argsort(rng.exponential(size=len(rows)) * lengths**brevity, kind="stable")

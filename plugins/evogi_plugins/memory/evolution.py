@@ -16,7 +16,7 @@ from evogi_plugins.memory.annealing import WORK_PER_STEP, Schedule, anneal
 from evogi_plugins.memory.corpus import NO_GUESS, Corpus, drawn, taken
 from evogi_plugins.memory.genome import COUNTER, MOST_MEMORIES, QUEUE, Genome
 from evogi_plugins.memory.moves import Room
-from evogi_plugins.memory.stepping import Strings
+from evogi_plugins.memory.stepping import WeightedStrings
 
 CUTS = {NO_GUESS: 0.72, Fraction(1, 2): 0.22, Fraction(1, 3): 0.03, Fraction(2, 3): 0.03}
 """Where a fresh genome is told to guess, and how often."""
@@ -62,10 +62,10 @@ class Evolution:
     def _corpus(self, cut: Fraction) -> Corpus:
         return Corpus.of(self._attempt.sample, cut, generator(self._attempt.parts.seed, "ranked strings"))
 
-    def _excerpt(self, cut: Fraction) -> tuple[Strings, Strings]:
+    def _excerpt(self, cut: Fraction) -> tuple[WeightedStrings, WeightedStrings]:
         """The same strings for every cut, whose marks do not count."""
 
-        def leading(strings: Strings) -> Strings:
+        def leading(strings: WeightedStrings) -> WeightedStrings:
             starts = strings.bounds[:-1] - bool(cut) * np.arange(len(strings.weights))
             return taken(strings, np.flatnonzero(starts < _RANKED_SYMBOLS))
 

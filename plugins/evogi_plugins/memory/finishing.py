@@ -12,7 +12,7 @@ from evogi_plugins.memory.genome import MOST_STATES, Genome
 from evogi_plugins.memory.guards import designs_of
 from evogi_plugins.memory.machine import MemoryMachine
 from evogi_plugins.memory.moves import Room
-from evogi_plugins.memory.stepping import Strings
+from evogi_plugins.memory.stepping import WeightedStrings
 from evogi_plugins.memory.usage import Usage
 
 _WORK_PER_SYMBOL_USED, _WORK_PER_SYMBOL_JUDGED, _WORK_PER_RULE = 150, 40, 400_000
@@ -105,7 +105,7 @@ class Finisher:
         )
         return self._annealed(usage.genome, (self._accepted(usage, kept), rejected), schedule)
 
-    def _accepted(self, usage: Usage, kept: np.ndarray) -> Strings:
+    def _accepted(self, usage: Usage, kept: np.ndarray) -> WeightedStrings:
         accepted, symbols = self._corpus.accepted, _SYMBOLS if self._labelled else _SYMBOLS_WITHOUT_LABELS
         some, cover = drawn(accepted, np.flatnonzero(kept), symbols, self._rng), usage.covering(kept)
         return taken(accepted, self._rng.permutation(np.union1d(some, cover)))
@@ -117,7 +117,7 @@ class Finisher:
         ranks = np.arange(len(order)) - np.searchsorted(firsts[order], firsts[order])
         return order[(ranks < _WITNESSES) & (faults[order] > 0)]
 
-    def _annealed(self, genome: Genome, strings: tuple[Strings, Strings], schedule: Schedule) -> Genome:
+    def _annealed(self, genome: Genome, strings: tuple[WeightedStrings, WeightedStrings], schedule: Schedule) -> Genome:
         return anneal(genome, strings, schedule, self._attempt.work, int(self._rng.integers(2**62))).genome
 
     def _usage(self, genome: Genome) -> Usage:

@@ -30,7 +30,7 @@ from evogi_plugins.memory.genome import (
 (_REDIRECT, _SPLIT, _ACT, _LOOK, _BRANCH, _UNBRANCH, _RETYPE, _MERGE, _IMITATE, _ADD_MEMORY, _DROP_MEMORY) = range(11)
 GROWING = np.repeat(np.arange(11), (10, 15, 20, 7, 10, 2, 3, 4, 4, 23, 2))
 SHRINKING = np.repeat(np.arange(11), (18, 3, 20, 12, 2, 6, 5, 16, 10, 3, 5))
-"""Decks of moves to draw from."""
+"""Repertoires of moves to draw from. Each move stands in one as often as its chance in percent."""
 
 _BOTH = 3
 _TARGET = 0xFF << STATE_SHIFT & (1 << 63) - 1
@@ -252,9 +252,9 @@ def _add_memory(site: Site, state: int, symbol: int) -> None:
 
 
 @leaf
-def mutate(site: Site, deck: np.ndarray) -> bool:
+def mutate(site: Site, repertoire: np.ndarray) -> bool:
     """Returns whether the move was idle: one that only prepares another."""
-    genome, dice, move = site.genome, site.dice, deck[below(site.dice, len(deck))]
+    genome, dice, move = site.genome, site.dice, repertoire[below(site.dice, len(repertoire))]
     (state, symbol), memory = _some_arc(site), _some_memory(site)
     if memory < 0 and move not in (_REDIRECT, _SPLIT, _MERGE, _IMITATE):
         move = _ADD_MEMORY if _percent(dice, 50) else _SPLIT

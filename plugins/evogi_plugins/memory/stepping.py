@@ -32,7 +32,7 @@ _index = np.uint64
 """Numba tests each signed index for a minus sign."""
 
 
-class Strings(NamedTuple):
+class WeightedStrings(NamedTuple):
     """Each closes with the symbol `end`, which is also the size of the alphabet."""
 
     symbols: np.ndarray
@@ -123,7 +123,7 @@ def _slot(keys: np.ndarray, key: int) -> np.uint64:
 
 
 @inline
-def count(genome: Genome, strings: Strings, span: tuple[int, int], tally: Tally, contexts: int) -> int:
+def count(genome: Genome, strings: WeightedStrings, span: tuple[int, int], tally: Tally, contexts: int) -> int:
     """Add the strings of a span to the counts. Returns the number of contexts; past MOST_CONTEXTS it gives up."""
     for string in range(span[0], span[1]):
         _empty(tally.registers)
@@ -147,7 +147,7 @@ def count(genome: Genome, strings: Strings, span: tuple[int, int], tally: Tally,
 
 
 @inline
-def steps_allowed(genome: Genome, strings: Strings, string: int, tally: Tally) -> int:
+def steps_allowed(genome: Genome, strings: WeightedStrings, string: int, tally: Tally) -> int:
     """How far a string goes by symbols that were counted in their contexts."""
     _empty(tally.registers)
     state, tops, first = _index(0), 0, strings.bounds[string]
@@ -172,7 +172,7 @@ def forget(tally: Tally, contexts: int, states: int) -> None:
             tally.taken[state, symbol] = 0
 
 
-def views(genome: Genome, strings: Strings) -> np.ndarray:
+def views(genome: Genome, strings: WeightedStrings) -> np.ndarray:
     """Before each symbol, a word of the state and all the tops."""
     seen = np.empty(len(strings.symbols), np.int64)
     _watch(genome, strings, Tally.fresh(1, int(np.diff(strings.bounds).max(initial=0))), seen)
@@ -180,7 +180,7 @@ def views(genome: Genome, strings: Strings) -> np.ndarray:
 
 
 @kernel
-def _watch(genome: Genome, strings: Strings, tally: Tally, seen: np.ndarray) -> None:
+def _watch(genome: Genome, strings: WeightedStrings, tally: Tally, seen: np.ndarray) -> None:
     for string in range(len(strings.weights)):
         _empty(tally.registers)
         state, tops = _index(0), 0

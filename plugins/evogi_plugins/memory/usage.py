@@ -7,7 +7,7 @@ import numpy as np
 
 from evogi_plugins.memory.corpus import Corpus
 from evogi_plugins.memory.genome import ACTIONS, STATE_SHIFT, TESTED, TOPS, Genome
-from evogi_plugins.memory.stepping import Strings, views
+from evogi_plugins.memory.stepping import WeightedStrings, views
 
 _MOST_FORBIDDEN = 300
 _MOST_NOISE, _MOST_ACCEPTED_NOISE = 0.15, 0.6
@@ -49,7 +49,7 @@ class Usage:
         self.accepted, self.rejected = map(self._events, sides, self._flat)
         self.everything = np.ones(len(corpus.accepted.weights), np.bool_)
 
-    def _events(self, strings: Strings, flat: np.ndarray) -> Events:
+    def _events(self, strings: WeightedStrings, flat: np.ndarray) -> Events:
         owners = np.repeat(np.arange(len(strings.weights)), np.diff(strings.bounds))
         pairs, copies = np.unique(owners * self.size + flat, return_counts=True)
         owners, numbers = np.divmod(pairs, self.size)

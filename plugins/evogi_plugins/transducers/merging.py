@@ -32,7 +32,7 @@ _OVERLAP_BITS = 0.01
 _WORK_PER_CALL, _WORK_PER_ARC, _WORK_PER_STEP = 10**8, 12, 150
 
 
-class Manner(NamedTuple):
+class MergeSettings(NamedTuple):
     noise: float
     """How often two answers of one arc are expected to clash."""
     window: int
@@ -73,15 +73,15 @@ class Tree:
         totals = np.bincount(steps.event_symbols, counts)[steps.event_symbols]
         self._records, self._surprise = records, np.log2((totals + 1) / (counts + 1))
 
-    def merged(self, manner: Manner, work: Work, rng: np.random.Generator) -> np.ndarray | None:
+    def merged(self, settings: MergeSettings, work: Work, rng: np.random.Generator) -> np.ndarray | None:
         """A complete table that starts in state 0, with loops for gaps; None if the work or MAX_STATES runs out."""
         records, nodes = self._records.copy(), len(self._records)
         reds, trail, queue = (np.zeros(size, np.int32) for size in (MAX_STATES + 1, 6 * nodes + 8, 2 * nodes + 2))
         forest = _Forest(records.ravel(), self._surprise, reds, trail, queue, np.array([0, 0, 1], np.int64))
-        jitter, blues = 1 + manner.jitter * rng.standard_normal(4093), np.zeros(manner.window + 1, np.int64)
+        jitter, blues = 1 + settings.jitter * rng.standard_normal(4093), np.zeros(settings.window + 1, np.int64)
         work.spent += _FIELDS * nodes
         while not _merge_on(
-            forest, float(manner.noise), blues, jitter, (self._width - 1, min(work.left, _WORK_PER_CALL))
+            forest, float(settings.noise), blues, jitter, (self._width - 1, min(work.left, _WORK_PER_CALL))
         ):
             work.spent, forest.counters[_WORK] = work.spent + int(forest.counters[_WORK]), 0
             if not work.left or forest.counters[_REDS] > MAX_STATES:

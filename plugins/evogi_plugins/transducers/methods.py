@@ -10,7 +10,7 @@ from evogi.machines import Machine
 from evogi.methods import Attempt, Finding, Method, Outlook, Plan
 from evogi.samples.sample import Question
 from evogi_plugins.transducers.machine import Transducer
-from evogi_plugins.transducers.merging import Manner, Tree
+from evogi_plugins.transducers.merging import MergeSettings, Tree
 from evogi_plugins.transducers.repair import Repairer, Scored, bits_of, table_of
 from evogi_plugins.transducers.steps import Steps
 
@@ -49,9 +49,9 @@ class MergeOutputs(_Search):
         repairer, work = Repairer(attempt), attempt.work
         tree = Tree(_first(repairer.steps, work.limit // _WORK_PER_STEP_MERGED), len(attempt.sample.alphabet), work)
         found: dict[object, Scored] = {}
-        for number, manner in enumerate(_manners(attempt, repairer.rng), 1):
+        for number, settings in enumerate(_settings(attempt, repairer.rng), 1):
             allowance = Work(work.left // 4, halt=work.halt)
-            table = tree.merged(manner, allowance, repairer.rng)
+            table = tree.merged(settings, allowance, repairer.rng)
             work.spent += allowance.spent
             if table is not None and len(table) <= repairer.most_states:
                 scored = repairer.scored(table)
@@ -93,14 +93,14 @@ class RepairOutputs(_Search):
         return [Finding(repairer.marked(best.machine))]
 
 
-def _manners(attempt: Attempt, rng: np.random.Generator) -> Iterator[Manner]:
+def _settings(attempt: Attempt, rng: np.random.Generator) -> Iterator[MergeSettings]:
     """Outputs are dense evidence, and the busiest node can be placed first. Classes must wait for the surest merge."""
     window = _WINDOWS[1 if attempt.sample.question == "outputs" else -1]
     if not attempt.round:
-        yield from (Manner(noise, window) for noise in _NOISES)
+        yield from (MergeSettings(noise, window) for noise in _NOISES)
     for _ in range(_MERGINGS * (attempt.round + 1)):
         noise = float(np.exp(rng.uniform(*np.log(_NOISE_RANGE)))) * (rng.random() < 0.5)
-        yield Manner(noise, int(rng.choice(_WINDOWS)), _JITTER)
+        yield MergeSettings(noise, int(rng.choice(_WINDOWS)), _JITTER)
 
 
 def _first(steps: Steps, count: int) -> Steps:
