@@ -10,7 +10,7 @@ from evogi.automata.arcs import Arcs, is_epsilon
 from evogi.automata.dfa import Dfa
 from evogi.errors import InputError
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _STATE = re.compile("[0-9]+")
 _INFINITY = re.compile(r"\+?(?:inf(?:inity)?|∞|1\.#inf0*)", re.IGNORECASE)
@@ -70,15 +70,15 @@ def _zero_is_epsilon(arcs: list[_Arc], alphabet: Collection[str] | None) -> bool
     if len({(arc.source, arc.target) for arc in zeros}) > len({arc.source for arc in zeros}):
         return True  # No DFA has two arcs on one symbol.
     if alphabet is not None:
-        log.warning("Took the label 0 on line %d of the target for ε, since the alphabet has no 0.", zeros[0].line)
+        logger.warning("Took the label 0 on line %d of the target for ε, since the alphabet has no 0.", zeros[0].line)
         return True
     # An ε-arc never loops, and an arc on a symbol often does.
     if all(arc.symbol.isdigit() for arc in arcs) and not any(arc.source == arc.target for arc in zeros):
-        log.warning("Took the label 0 on line %d for a symbol. If it is ε, write <eps>.", zeros[0].line)
+        logger.warning("Took the label 0 on line %d for a symbol. If it is ε, write <eps>.", zeros[0].line)
     return False
 
 
 def _warn_of_outputs(arcs: list[_Arc]) -> None:
     differing = [arc for arc in arcs if arc.output != arc.symbol]
     if any(_weight(arc.output) is None for arc in differing):
-        log.warning("The target is a transducer (see its line %d). Only its inputs are read.", differing[0].line)
+        logger.warning("The target is a transducer (see its line %d). Only its inputs are read.", differing[0].line)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evogi.engine.findings import Standing
+from evogi.engine.findings import FinalState
 from evogi.engine.leaderboard import GUESS, Leaderboard
 from evogi.engine.verdict import DECISIVE_BITS
 from evogi.engine.weighing import MOST_HELD_OUT, Weighing, clearly_fewer
@@ -61,14 +61,14 @@ class Companion:
         ours, theirs = self._guess_bits - leader.extended.bits, self._guess_bits - min(each.bits for each in acceptors)
         return leader.extended if ours >= _TIMES_THE_SAVING * max(theirs, DECISIVE_BITS) else None
 
-    def applied_to(self, standing: Standing) -> Standing:
+    def applied_to(self, final: FinalState) -> FinalState:
         """If it wins, its own trial is the second search. That has seen the longest strings."""
-        if not (self.winner and self.weighing.leader and standing.training):
-            return standing
+        if not (self.winner and self.weighing.leader and final.training):
+            return final
         trial = self.winner._replace(machine=self.weighing.leader.trial)
-        training = replace(standing.training, sample=self.weighing.sample, overruled_by=trial)
-        full, none = replace(standing.full, overruled_by=self.winner), standing.longest.take([])
-        return standing._replace(full=full, training=training, held_out=self.weighing.held_out, longest=none)
+        training = replace(final.training, sample=self.weighing.sample, overruled_by=trial)
+        full, none = replace(final.full, overruled_by=self.winner), final.longest.take([])
+        return final._replace(full=full, training=training, held_out=self.weighing.held_out, longest=none)
 
     @cached_property
     def files(self) -> Files:

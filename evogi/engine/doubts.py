@@ -12,7 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from evogi.engine.coverage import growing, lone_share
-from evogi.engine.independence import Pattern, strongest_pattern
+from evogi.engine.independence import Association, strongest_association
 from evogi.engine.leaderboard import Leaderboard
 from evogi.kernels.random import generator
 from evogi.machines import Machine
@@ -41,7 +41,7 @@ _FEWEST_OUTLIERS = 3
 
 
 @dataclass(frozen=True)
-class Scrutiny:
+class Diagnostics:
     full: Leaderboard
     training: Leaderboard | None
     saving: float
@@ -69,10 +69,10 @@ class Scrutiny:
         """Those that its exceptions give, which it must have."""
         exceptions, strings = int(self._wrong.sum()), len(self._wrong)
         extra = next((each.bits for each in self.full.hypotheses if not each.errors), math.inf) - self.full.leader.bits
-        pattern = self._pattern(generator(self.seed, "shuffled exceptions"))
-        if pattern.chance <= _SIGNIFICANT:
-            yield f"Its exceptions go with the strings' {pattern.subject}, as mistakes in the labels would not."
-        elif pattern.chance <= 2 ** min((_CHEAP_BITS - extra) / _HALVING_BITS, 0):
+        association = self._association(generator(self.seed, "shuffled exceptions"))
+        if association.chance <= _SIGNIFICANT:
+            yield f"Its exceptions go with the strings' {association.subject}, as mistakes in the labels would not."
+        elif association.chance <= 2 ** min((_CHEAP_BITS - extra) / _HALVING_BITS, 0):
             yield f"Fitting every label takes only {extra:.0f} bits more, so the exceptions may follow a rare rule."
         if self._disputed > _SAME_LANGUAGE * exceptions and not _BITS_PER_MISTAKE * exceptions <= extra < math.inf:
             yield f"A second search, on part of the sample, judges {self._disputed:,} of the {self.judged} otherwise."
@@ -89,13 +89,13 @@ class Scrutiny:
             yield "The strings that it rejects are too few to tell mistakes from a rare rule."
         elif np.count_nonzero(~self._machine.right(sample)) > (1 + _SAME_LANGUAGE) * outliers:
             yield "Some strings that it rejects occur more than once, as mistakes seldom do."
-        elif strongest_pattern(self._machine, self._different, rng, only="length").chance <= _SIGNIFICANT:
+        elif strongest_association(self._machine, self._different, rng, only="length").chance <= _SIGNIFICANT:
             yield "The strings that it rejects are of unusual lengths, and may follow a rule that was not found."
         elif self._disputed > _SAME_LANGUAGE * outliers:
             yield f"A second search, on part of the sample, judges {self._disputed:,} of the strings otherwise."
 
-    def _pattern(self, rng: np.random.Generator) -> Pattern:
-        return strongest_pattern(self._machine, self._different, rng)
+    def _association(self, rng: np.random.Generator) -> Association:
+        return strongest_association(self._machine, self._different, rng)
 
     def _expected_conflicts(self) -> float:
         """How many copies noise would have set against the others, where none is."""

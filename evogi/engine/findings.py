@@ -9,10 +9,10 @@ import numpy as np
 
 from evogi.config import Config
 from evogi.engine.answers import answer_fields, answer_metrics
-from evogi.engine.doubts import GROWING, Scrutiny
+from evogi.engine.doubts import GROWING, Diagnostics
 from evogi.engine.extraction import WINNER_PREFIX, automaton_metrics
 from evogi.engine.leaderboard import Leaderboard
-from evogi.engine.output_doubts import OutputScrutiny
+from evogi.engine.output_doubts import OutputDiagnostics
 from evogi.engine.search import Conclusion
 from evogi.engine.verdict import DECISIVE_BITS, Evidence, verdict
 from evogi.kernels.trie import new_prefixes
@@ -37,7 +37,7 @@ _WORK_PER_OUTPUT = 20
 logger = logging.getLogger(__name__)
 
 
-class Standing(NamedTuple):
+class FinalState(NamedTuple):
     """Where the search stopped."""
 
     full: Leaderboard
@@ -50,30 +50,30 @@ class Standing(NamedTuple):
     """Whether any method has finished."""
 
 
-def conclude(standing: Standing, stop: Stop, config: Config) -> Conclusion:
-    leader, sample = standing.full.leader, standing.full.sample
+def conclude(final: FinalState, stop: Stop, config: Config) -> Conclusion:
+    leader, sample = final.full.leader, final.full.sample
     machine, different = leader.machine, agreed(sample)
     labelled = sample.question != "strings"
-    saving = standing.full.inference.saving(machine, sample)
-    answered = standing.searched and stop != "interrupted"
+    saving = final.full.inference.saving(machine, sample)
+    answered = final.searched and stop != "interrupted"
     # Where all strings are accepted, each copy is evidence.
     size = len(different if labelled else sample)
     if sample.question == "outputs":
         size = int(new_prefixes(sample.symbols, sample.bounds).sum())
-    trial = _held_out_metrics(standing, labelled) | _length_metrics(standing)
-    scrutiny = (OutputScrutiny if sample.outputs else Scrutiny)(
-        standing.full, standing.training, saving, config.settings.seed, _outgrown(trial)
+    trial = _held_out_metrics(final, labelled) | _length_metrics(final)
+    diagnostics = (OutputDiagnostics if sample.outputs else Diagnostics)(
+        final.full, final.training, saving, config.settings.seed, _outgrown(trial)
     )
-    doubts = list(scrutiny.doubts()) if answered and saving >= DECISIVE_BITS else []
+    doubts = list(diagnostics.doubts()) if answered and saving >= DECISIVE_BITS else []
     judged = verdict(Evidence(size, saving, bool(doubts), answered, ended=stop in ("solved", "stalled")))
     wrong = np.flatnonzero(~machine.right(sample))
     entries, blamed = blame(machine, sample, wrong if judged == "supported" else wrong[:0])
     metrics = {
         "verdict": judged,
-        "doubts": doubts or [GROWING] * (answered and scrutiny.growing),
-        "growing": answered and scrutiny.growing,
+        "doubts": doubts or [GROWING] * (answered and diagnostics.growing),
+        "growing": answered and diagnostics.growing,
         "kind": machine.kind,
-        "states": standing.full.best_dfa.dfa.states,
+        "states": final.full.best_dfa.dfa.states,
         "method": leader.methods[0],
         "found_by": ", ".join(dict.fromkeys(leader.methods)),
         "smallest_languages": leader.smallest,
@@ -83,10 +83,10 @@ def conclude(standing: Standing, stop: Stop, config: Config) -> Conclusion:
         **trial,
         "exceptions": len(wrong),
         **blamed,
-        **answer_metrics(machine, standing.training.leader.machine if standing.training else None, sample),
-        **_task_metrics(standing, config, with_network=stop != "interrupted"),
+        **answer_metrics(machine, final.training.leader.machine if final.training else None, sample),
+        **_task_metrics(final, config, with_network=stop != "interrupted"),
     }
-    description = standing.network and standing.network.model.describe(standing.network)
+    description = final.network and final.network.model.describe(final.network)
     fields = {"metrics": plain(metrics), "description": description}
     return Conclusion({MISLABELLED: entries}, fields | baseline_fields(config.task.test(config.settings.seed)))
 
@@ -110,11 +110,11 @@ def _coverage(sample: Sample, different: Sample) -> dict[str, Any]:
     }
 
 
-def _held_out_metrics(standing: Standing, labelled: bool) -> dict[str, Any]:
+def _held_out_metrics(final: FinalState, labelled: bool) -> dict[str, Any]:
     """Each different string counts once, and only if the second search never saw it."""
-    if not (training := standing.training):
+    if not (training := final.training):
         return {}
-    held = agreed(standing.held_out) if labelled else agreed(standing.held_out, excluded=training.sample)
+    held = agreed(final.held_out) if labelled else agreed(final.held_out, excluded=training.sample)
     if not len(held):
         return {}
     return {
@@ -122,14 +122,14 @@ def _held_out_metrics(standing: Standing, labelled: bool) -> dict[str, Any]:
         "held_out_accuracy": accuracy(training.leader.machine, held),
         "majority_baseline": majority_baseline(held),
         "held_out_states": training.best_dfa.dfa.states,
-        "held_out_same_automaton": training.agrees_with(standing.full),
+        "held_out_same_automaton": training.agrees_with(final.full),
     }
 
 
-def _length_metrics(standing: Standing) -> dict[str, Any]:
-    if not standing.training or not len(longest := agreed(standing.longest)):
+def _length_metrics(final: FinalState) -> dict[str, Any]:
+    if not final.training or not len(longest := agreed(final.longest)):
         return {}
-    machine, wanted = standing.training.leader.machine, longest.outputs
+    machine, wanted = final.training.leader.machine, longest.outputs
     wrong = wrong_answers(machine.translate(longest), wanted) if wanted else ~machine.right(longest)
     return {
         "long_strings": len(longest),
@@ -149,10 +149,10 @@ def _outgrown(trial: dict[str, Any]) -> bool:
     )
 
 
-def _task_metrics(standing: Standing, config: Config, *, with_network: bool) -> dict[str, Any]:
-    task, seed, board = config.task, config.settings.seed, standing.full
+def _task_metrics(final: FinalState, config: Config, *, with_network: bool) -> dict[str, Any]:
+    task, seed, board = config.task, config.settings.seed, final.full
     test, dfa, winner = task.test(seed), board.best_dfa.dfa, board.leader.machine
-    network = standing.network if with_network else None
+    network = final.network if with_network else None
     if network and _work_of(network, [board.sample, test]) > _MOST_NETWORK_WORK:
         logger.info("The network is not scored on so large a sample. `evogi eval` does that.")
         network = None

@@ -1,8 +1,8 @@
 """Whether a machine's exceptions fall as independent mistakes in the labels would.
 
 Each feature of the strings sorts them into sets. The test looks for the set in which exceptions are most unlike the
-rest, by the likelihood ratio, and compares that with what the same search finds once the exceptions are dealt out at
-random (Westfall and Young, 1993). They are dealt among the accepted and the rejected strings apart, since noise may be
+rest, by the likelihood ratio, and compares that with what the same search finds once the exceptions are permuted
+(Westfall and Young, 1993). They are permuted among the accepted and the rejected strings apart, since noise may be
 one-sided. No feature looks at a label, so independent mistakes give a chance below p only once in 1 / p samples.
 """
 
@@ -23,16 +23,16 @@ _MOST_SETS = 1000
 """For each feature."""
 
 
-class Pattern(NamedTuple):
+class Association(NamedTuple):
     chance: float
     """That independent mistakes would show one as strong."""
     subject: str
     """What the exceptions go with."""
 
 
-def strongest_pattern(
+def strongest_association(
     machine: Machine, different: Sample, rng: np.random.Generator, only: str | None = None
-) -> Pattern:
+) -> Association:
     """For labelled strings, of which no two are the same. With `only`, other subjects are left out."""
     sample = different.take(_manageable(different, ~machine.right(different), rng))
     if sample.outputs and (given := machine.translate(sample)):
@@ -43,7 +43,7 @@ def strongest_pattern(
     return _strongest(features(sample, machine.control_states(sample), groups), wrong, groups, rng, only)
 
 
-def strongest_stepwise_pattern(machine: Machine, different: Sample, rng: np.random.Generator) -> Pattern:
+def strongest_stepwise_association(machine: Machine, different: Sample, rng: np.random.Generator) -> Association:
     """For strings with an output after each symbol. Here the steps are sorted into sets, by what led up to them."""
     given, wanted = machine.translate(different), different.outputs
     assert given and wanted
@@ -64,20 +64,20 @@ def _groups(answers: np.ndarray) -> np.ndarray:
 
 def _strongest(
     found: Iterable[Marks | Measures], wrong: np.ndarray, groups: np.ndarray, rng: np.random.Generator, only: str | None
-) -> Pattern:
-    dealt = [(groups == group, _dealt(wrong[groups == group], rng)) for group in np.unique(groups[wrong])]
+) -> Association:
+    permuted = [(groups == group, _permutations(wrong[groups == group], rng)) for group in np.unique(groups[wrong])]
     subjects, strengths = [], []
     for feature in found:
         sets = _marked(feature, len(wrong)) if isinstance(feature, Marks) else _tails(feature, groups)
         if sets.shape[1] and only in (None, feature.subject):
-            ratios = sum(_log_ratios(sets[np.flatnonzero(members)], deals) for members, deals in dealt)
+            ratios = sum(_log_ratios(sets[np.flatnonzero(members)], rows) for members, rows in permuted)
             # A feature of many sets would otherwise drown the others in its chance findings.
             strengths.append(np.max(ratios, axis=1) - np.log(sets.shape[1]))
             subjects.append(feature.subject)
     if not strengths:
-        return Pattern(1.0, "")
+        return Association(1.0, "")
     strongest = np.max(strengths, axis=0)
-    return Pattern(float(np.mean(strongest >= strongest[0] - 1e-9)), subjects[np.argmax(np.array(strengths)[:, 0])])
+    return Association(float(np.mean(strongest >= strongest[0] - 1e-9)), subjects[np.argmax(np.array(strengths)[:, 0])])
 
 
 def _manageable(sample: Sample, wrong: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -87,8 +87,8 @@ def _manageable(sample: Sample, wrong: np.ndarray, rng: np.random.Generator) -> 
     return np.concatenate([exceptions, rng.permutation(np.flatnonzero(~wrong))[: most - len(exceptions)]])
 
 
-def _dealt(wrong: np.ndarray, rng: np.random.Generator) -> Any:
-    """A row of the exceptions as they are, and then rows of them dealt at random."""
+def _permutations(wrong: np.ndarray, rng: np.random.Generator) -> Any:
+    """A row of the exceptions as they are, and then rows of them permuted at random."""
     from scipy.sparse import csr_array
 
     return csr_array(np.vstack([wrong, rng.permuted(np.tile(wrong, (SHUFFLES, 1)), axis=1)]), dtype=np.int32)
@@ -119,14 +119,14 @@ def _tails(measures: Measures, groups: np.ndarray) -> Any:
     return csr_array(flat[:, different[~flat[:, different].all(axis=0)]], dtype=np.int32)
 
 
-def _log_ratios(sets: Any, deals: Any) -> np.ndarray:
-    """For each deal and set: the log-likelihood that is gained by giving the set a rate of exceptions of its own."""
-    strings, total = sets.shape[0], int(deals[[0]].sum())
+def _log_ratios(sets: Any, rows: Any) -> np.ndarray:
+    """For each row and set: the log-likelihood that is gained by giving the set a rate of exceptions of its own."""
+    strings, total = sets.shape[0], int(rows[[0]].sum())
     counts = np.arange(strings + 1)
     x_log_x = counts * np.log(np.maximum(counts, 1))
 
     def fit(exceptions: Any, size: Any) -> np.ndarray:
         return x_log_x[exceptions] + x_log_x[size - exceptions] - x_log_x[size]
 
-    inside, sizes = (deals @ sets).toarray(), sets.sum(axis=0)
+    inside, sizes = (rows @ sets).toarray(), sets.sum(axis=0)
     return fit(inside, sizes) + fit(total - inside, strings - sizes) - fit(total, strings)

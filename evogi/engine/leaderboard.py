@@ -17,7 +17,9 @@ GUESS = "guess"
 _KEPT = 6
 """Of each kind."""
 _CONFIRMATIONS = 4
+"""A leader that so many searches have found counts as confirmed."""
 _HASTE = 4
+"""Patience is divided by this for each sign that the leader is right."""
 _OVERWHELMING_BITS = 100.0
 
 

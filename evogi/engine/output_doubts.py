@@ -10,9 +10,9 @@ from typing import ClassVar, cast
 
 import numpy as np
 
-from evogi.engine.doubts import GROWING, Scrutiny
+from evogi.engine.doubts import GROWING, Diagnostics
 from evogi.engine.features import arcs_taken
-from evogi.engine.independence import Pattern, strongest_pattern, strongest_stepwise_pattern
+from evogi.engine.independence import Association, strongest_association, strongest_stepwise_association
 from evogi.machines.base import Need
 from evogi.samples.answers import NO_ANSWER, answer_bounds, wrong_answers
 from evogi.samples.copies import first_copies, in_majority
@@ -29,7 +29,7 @@ _FEW_ANSWERS, _TOO_FEW_ANSWERS = 30, 4
 _SPARE_STEPS = 3
 
 
-class OutputScrutiny(Scrutiny):
+class OutputDiagnostics(Diagnostics):
     """Here an exception is one answer, and not a whole string."""
 
     judged: ClassVar[str] = "answers"
@@ -84,8 +84,8 @@ class OutputScrutiny(Scrutiny):
             share = wrong[worst] / counts[worst]
             yield f"Where it answers {answer}, {share:.0%} of the sample differs, so the inputs may not decide that."
 
-    def _pattern(self, rng: np.random.Generator) -> Pattern:
-        test = strongest_stepwise_pattern if self._wanted.stepwise else strongest_pattern
+    def _association(self, rng: np.random.Generator) -> Association:
+        test = strongest_stepwise_association if self._wanted.stepwise else strongest_association
         return test(self._machine, self._different, rng)
 
     def _expected_conflicts(self) -> float:

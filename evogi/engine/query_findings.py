@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evogi.config import Config
-from evogi.engine.doubts import Scrutiny
+from evogi.engine.doubts import Diagnostics
 from evogi.engine.findings import MISLABELLED, blame
 from evogi.engine.leaderboard import Leaderboard
 from evogi.engine.query_state import QueryState
@@ -93,7 +93,7 @@ def _doubts(state: QueryState, saving: float, config: Config) -> Iterator[str]:
     if (differences.wrong & ~differences.longer).any() and not state.refuted and config.inference:
         board = Leaderboard(config.inference, state.gathered.learned).rejoined(state.hypotheses)
         board = replace(board, overruled_by=board.scored(Finding(machine), ""))
-        yield from Scrutiny(board, None, saving, config.settings.seed, False).of_labels()
+        yield from Diagnostics(board, None, saving, config.settings.seed, False).of_labels()
 
 
 def _scarcity(answers: Sample, rare: int) -> str:

@@ -23,7 +23,7 @@ from evogi.inference import Inference, Work
 from evogi.kernels.random import derive_key, generator
 from evogi.methods import Attempt, Finding, Hypothesis, Method, NetworkParts, Outlook
 from evogi.queries.asking import Asker, Halted, Purpose, Refused
-from evogi.queries.drawing import Drawer
+from evogi.queries.fuzzing import Fuzzer
 from evogi.queries.spelling import Word
 from evogi.queries.table import ObservationTable
 from evogi.registry import Registry
@@ -133,10 +133,10 @@ class Learning:
 
     def _suffixes(self, state: QueryState, asker: Asker) -> Iterator[Word]:
         """The shortest few, and then random ones. Each table has those of the one before, whose answers are stored."""
-        drawer = Drawer(asker.spelling.letters, Random(derive_key(self.parts.seed, "suffixes")))
+        fuzzer = Fuzzer(asker.spelling.letters, Random(derive_key(self.parts.seed, "suffixes")))
         longest = max(1, min(_LONGEST_SUFFIX, asker.lengths[-1] // 3))
-        suffixes = dict.fromkeys(islice(drawer.shortest(range(longest + 1), lambda _: True), _SHORT_SUFFIXES))
-        suffixes |= dict.fromkeys(drawer.uniform(drawer.rng.randint(1, longest)) for _ in range(10 * _MOST_SUFFIXES))
+        suffixes = dict.fromkeys(islice(fuzzer.shortest(range(longest + 1), lambda _: True), _SHORT_SUFFIXES))
+        suffixes |= dict.fromkeys(fuzzer.uniform(fuzzer.rng.randint(1, longest)) for _ in range(10 * _MOST_SUFFIXES))
         return islice(suffixes, min(_SUFFIXES + _MORE_SUFFIXES * state.tables, _MOST_SUFFIXES))
 
     def _searched(

@@ -29,8 +29,8 @@ from evogi.progress import Progress
 from evogi.queries.answers import Answers
 from evogi.queries.asking import Asker, Halted, Purpose
 from evogi.queries.box import Box, Raised
-from evogi.queries.drawing import Drawer
 from evogi.queries.examining import SCARCE, Examination
+from evogi.queries.fuzzing import Fuzzer
 from evogi.queries.spelling import Word
 from evogi.queries.task import BlackBox
 from evogi.registry import Registry
@@ -148,7 +148,7 @@ class Queries(Search):
         last, size = left < 1, min(max(asked // _GROWTH, _SMALLEST_TEST if state.tests else _FIRST_TEST), _LARGEST_TEST)
         affordable = left if left <= max(_FIRST_TEST / 4, _RESERVE * self._budget) else left / 2
         asker.allowance = int(self._budget - asked if last else min(size, affordable))
-        self._examination(state, asker).conduct(last=last)
+        self._examination(state, asker).run(last=last)
 
         gathered = self._gathered(asker, state)
         bits, errors = (
@@ -171,7 +171,7 @@ class Queries(Search):
         gathered, words, machine = state.gathered, self._answers.words, state.leader.machine
         return Examination(
             asker=asker,
-            drawer=Drawer(asker.spelling.letters, Random(derive_key(self._config.settings.seed, "test", state.tests))),
+            fuzzer=Fuzzer(asker.spelling.letters, Random(derive_key(self._config.settings.seed, "test", state.tests))),
             machine=machine,
             rivals=[each.machine for each in state.hypotheses if each.machine.key() != machine.key()][:_RIVALS],
             accepted=list(compress(words, gathered.learned_rows & (gathered.answers.labels == POSITIVE))),

@@ -23,7 +23,7 @@ from evogi.engine import released
 from evogi.engine.agenda import Agenda
 from evogi.engine.answers import answered
 from evogi.engine.companion import Companion
-from evogi.engine.findings import MISLABELLED, Standing, conclude
+from evogi.engine.findings import MISLABELLED, FinalState, conclude
 from evogi.engine.holding import hold_out, longest_of
 from evogi.engine.identity import identity_of
 from evogi.engine.jobs import (
@@ -226,10 +226,10 @@ class Rounds(Search):
 
     def conclude(self, stop: Stop) -> Conclusion:
         training, total = self._board(TRAINING) if TRAINING in self._boards else None, self._total()
-        standing = Standing(self._board(FULL), training, self._held_out, self._longest, total.network, total.work > 0)
+        final = FinalState(self._board(FULL), training, self._held_out, self._longest, total.network, total.work > 0)
         if not (companion := self._companion()):
-            return conclude(standing, stop, self._config)
-        return with_odds(conclude(companion.applied_to(standing), stop, self._config), companion, stop)
+            return conclude(final, stop, self._config)
+        return with_odds(conclude(companion.applied_to(final), stop, self._config), companion, stop)
 
     def warm_up(self) -> None:
         with self.running():

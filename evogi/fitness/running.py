@@ -17,7 +17,7 @@ from evogi.errors import InputError, suggestion
 from evogi.fitness.calling import Fitness
 from evogi.fitness.evaluators import Placement, evaluator
 from evogi.fitness.result import Evolved, EvolvedRun
-from evogi.fitness.search import Evolution, FitnessFailed
+from evogi.fitness.search import FitnessFailed, FitnessSearch
 from evogi.fitness.setup import FitnessSetup
 from evogi.fitness.space import Space
 from evogi.fitness.suitability import check_learner
@@ -70,7 +70,7 @@ def evolve(
         folder = make_folder(None if out is None else str(out), f"evolve-{setup.learner.name}")
         with locked(folder), logging_to(folder):
             check_unused(folder)  # Another process may have got there first.
-            session = Session(Evolution(setup, space, calls), setup, registry, folder, quiet=progress is False)
+            session = Session(FitnessSearch(setup, space, calls), setup, registry, folder, quiet=progress is False)
             return _proceed(session, request, {CONFIG: config_bytes(setup.table())} | space.file())
 
 
@@ -100,7 +100,7 @@ def resume_evolution(folder: Path, registry: Registry, changes: Table) -> Evolve
         space = Space.read(folder, setup.settings.size)
         check_learner(setup.learner, Vector(space.size, space.initial), registry)
         with _watched(progress, registry), catching_signals() as request, evaluator(fitness, where, request) as calls:
-            session = Session(Evolution(setup, space, calls), setup, registry, folder, quiet=progress is False)
+            session = Session(FitnessSearch(setup, space, calls), setup, registry, folder, quiet=progress is False)
             session.restore()
             return _proceed(session, request, {CONFIG: config_bytes(setup.table())} if changes else {})
 

@@ -75,7 +75,7 @@ class _Island:
     state: State = field(default_factory=dict)
 
 
-class Evolution(Search):
+class FitnessSearch(Search):
     def __init__(self, setup: FitnessSetup, space: Space, evaluator: Evaluator) -> None:
         self._setup, self._space, self._evaluator = setup, space, evaluator
         self._vector, self._learner_after = Vector(space.size, space.initial), functools.cache(setup.learner_after)

@@ -10,7 +10,7 @@ import numpy as np
 from evogi.automata.dfa import Dfa
 from evogi.machines import Machine
 from evogi.queries.asking import Asker, Purpose
-from evogi.queries.drawing import Drawer
+from evogi.queries.fuzzing import Fuzzer
 from evogi.queries.members import members, verdicts
 from evogi.queries.routes import Routes
 from evogi.queries.spelling import Word
@@ -33,7 +33,7 @@ _TIMES_LONGER = 8
 @dataclass(frozen=True, kw_only=True)
 class Examination:
     asker: Asker
-    drawer: Drawer
+    fuzzer: Fuzzer
     machine: Machine
     rivals: Sequence[Machine]
     accepted: Sequence[Word]
@@ -50,7 +50,7 @@ class Examination:
     reach: int
     """The longest that has been learned from."""
 
-    def conduct(self, *, last: bool) -> None:
+    def run(self, *, last: bool) -> None:
         """Spend the asker's room. The `last` test leaves none of it."""
         size, scarce = self.asker.room, len(self.rare) < SCARCE and not last
         searching = _SCARCE_SHARES if scarce else _SPARSE_SHARES if self.sparse else _SEARCH_SHARES
@@ -64,10 +64,10 @@ class Examination:
             self._test({name: share * self.asker.room / sum(_SHARES.values()) for name, share in _SHARES.items()})
 
     def _test(self, wanted: dict[str, float]) -> dict[Word, bool]:
-        offer, drawer, lengths = self.asker.offer, self.drawer, self._lengths
+        offer, fuzzer, lengths = self.asker.offer, self.fuzzer, self._lengths
         own = self._members(self.machine, lengths, wanted["members"])
-        answers = offer(self._blind(drawer.uniform, lengths, wanted["random"]), Purpose.RANDOM, wanted["random"])
-        answers |= offer(self._blind(drawer.skewed, lengths, wanted["skewed"]), Purpose.SKEWED, wanted["skewed"])
+        answers = offer(self._blind(fuzzer.uniform, lengths, wanted["random"]), Purpose.RANDOM, wanted["random"])
+        answers |= offer(self._blind(fuzzer.skewed, lengths, wanted["skewed"]), Purpose.SKEWED, wanted["skewed"])
         answers |= offer(own, Purpose.MEMBER, wanted["members"])
         answers |= offer(self._within(self._near(own, wanted["near"])), Purpose.NEAR_MISS, wanted["near"])
         answers |= self._test_longer(wanted["longer"])
@@ -80,15 +80,15 @@ class Examination:
 
     def _test_longer(self, wanted: float) -> dict[Word, bool]:
         """Random ones, the machine's own and their near misses; and accepted ones pumped, which it may have missed."""
-        drawer, shortest, each = self.drawer, max(self.reach, self.horizon) + 1, wanted / 5
+        fuzzer, shortest, each = self.fuzzer, max(self.reach, self.horizon) + 1, wanted / 5
         if not (lengths := range(shortest, min(_TIMES_LONGER * self.horizon + 1, self.asker.lengths.stop))):
             return {}
         own = self._members(self.machine, lengths, each)
-        sources = [self._blind(draw, lengths, each) for draw in (drawer.uniform, drawer.skewed)]
+        sources = [self._blind(draw, lengths, each) for draw in (fuzzer.uniform, fuzzer.skewed)]
         sources += [iter(own), self._near(own, each)]
         if parents := self.rare or self.accepted:
-            parent = drawer.by_length(parents)
-            sources.append(_drawn(lambda: drawer.pumped(parent(), drawer.rng.choice(lengths)), each))
+            parent = fuzzer.by_length(parents)
+            sources.append(_drawn(lambda: fuzzer.pumped(parent(), fuzzer.rng.choice(lengths)), each))
         answers: dict[Word, bool] = {}
         for source in sources:
             answers |= self.asker.offer((word for word in source if len(word) in lengths), Purpose.LONGER, each)
@@ -96,21 +96,21 @@ class Examination:
 
     def _search(self, wanted: dict[str, float]) -> dict[Word, bool]:
         """Among the shortest strings, those of simple shapes, and variants of those with the rare answer."""
-        offer, drawer = self.asker.offer, self.drawer
+        offer, fuzzer = self.asker.offer, self.fuzzer
         rare_answer = not self.rare or not self.accepted or self.rare[0] == self.accepted[0]
         shortest = wanted["shortest"] + wanted["variants"] * (not self.rare)
-        answers = offer(drawer.shortest(self._lengths, self.asker.is_new), Purpose.SURVEY, shortest)
+        answers = offer(fuzzer.shortest(self._lengths, self.asker.is_new), Purpose.SURVEY, shortest)
         answers |= offer(
-            _drawn(lambda: drawer.shaped(self.horizon), wanted["shaped"]), Purpose.SURVEY, wanted["shaped"]
+            _drawn(lambda: fuzzer.shaped(self.horizon), wanted["shaped"]), Purpose.SURVEY, wanted["shaped"]
         )
         for generation in range(_GENERATIONS):
             parents = [*self.rare, *(word for word, answer in answers.items() if answer == rare_answer)]
             if parents := parents if generation or not self.examples else list(self.examples):
-                answers |= self._vary(drawer.by_length(parents), wanted["variants"] / _GENERATIONS)
+                answers |= self._vary(fuzzer.by_length(parents), wanted["variants"] / _GENERATIONS)
         return answers
 
     def _vary(self, parent: Callable[[], Word], wanted: float) -> dict[Word, bool]:
-        children = _drawn(lambda: self.drawer.varied(parent(), parent()), wanted)
+        children = _drawn(lambda: self.fuzzer.varied(parent(), parent()), wanted)
         return self.asker.offer(self._within(children), Purpose.VARIANT, wanted)
 
     def _disputed(self, rival: Machine, own: list[Word], wanted: float) -> list[Word]:
@@ -123,12 +123,12 @@ class Examination:
             return list(compress(words, verdicts(self.machine, words) != verdicts(rival, words)))
 
         found = disputed(pool)
-        found += disputed([*map(self._probe, self.drawer.rng.choices(found, k=int(_TRIES * wanted)))]) if found else []
+        found += disputed([*map(self._probe, self.fuzzer.rng.choices(found, k=int(_TRIES * wanted)))]) if found else []
         return list(self._within(iter(found)))
 
     def _follow_up(self, fresh: list[Word], wanted: float) -> None:
         """Ask about the neighbours of errors. A wrong rule breeds more errors there, and a stray answer does not."""
-        rng, stop = self.drawer.rng, self.asker.room - wanted
+        rng, stop = self.fuzzer.rng, self.asker.room - wanted
         suspects = rng.sample(fresh, len(fresh)) + rng.sample(self.errors, min(len(self.errors), int(wanted)))
         suspects, probes = suspects[: int(wanted / 2 / _PROBES) + 1], _PROBES + max(0, 30 // max(len(suspects), 1))
         while suspects and self.asker.room > stop:
@@ -142,27 +142,27 @@ class Examination:
             return
         shortest, each = min(errors, key=len), self.asker.room / _SHRINKINGS
         for _ in range(_SHRINKINGS // 2):
-            cuts = _drawn(lambda word=shortest: self.drawer.shortened(word), each)  # type: ignore[misc]
+            cuts = _drawn(lambda word=shortest: self.fuzzer.shortened(word), each)  # type: ignore[misc]
             shortest = min([shortest, *self._errors_among(self.asker.offer(cuts, Purpose.FOLLOW_UP, each))], key=len)
         shorter = range(self.asker.lengths.start, min(len(shortest), self.horizon + 1))
-        self.asker.offer(self.drawer.shortest(shorter, self.asker.is_new), Purpose.SURVEY, each * _SHRINKINGS / 2)
+        self.asker.offer(self.fuzzer.shortest(shorter, self.asker.is_new), Purpose.SURVEY, each * _SHRINKINGS / 2)
 
     def _probe(self, word: Word) -> Word:
-        manner = self.drawer.rng.random()
+        manner = self.fuzzer.rng.random()
         if self._routes and manner < 0.5:
             return self._routes.rerouted(word)
-        return self.drawer.shortened(word) if manner < 0.7 else self.drawer.varied(word, word)
+        return self.fuzzer.shortened(word) if manner < 0.7 else self.fuzzer.varied(word, word)
 
     def _blind(self, draw: Callable[[int], Word], lengths: range, wanted: float) -> Iterator[Word]:
-        return _drawn(lambda: draw(self.drawer.rng.choice(lengths)), wanted)
+        return _drawn(lambda: draw(self.fuzzer.rng.choice(lengths)), wanted)
 
     def _near(self, own: list[Word], wanted: float) -> Iterator[Word]:
         words = own or self.rare
-        return _drawn(lambda: self.drawer.edited(self.drawer.rng.choice(words)), wanted * bool(words))
+        return _drawn(lambda: self.fuzzer.edited(self.fuzzer.rng.choice(words)), wanted * bool(words))
 
     def _members(self, machine: Machine, lengths: range, wanted: float) -> list[Word]:
-        known = self.drawer.rng.sample(self.accepted, min(len(self.accepted), _MOST_KNOWN))
-        return members(machine, known, lengths, int(2 * wanted) + 1, self.drawer)
+        known = self.fuzzer.rng.sample(self.accepted, min(len(self.accepted), _MOST_KNOWN))
+        return members(machine, known, lengths, int(2 * wanted) + 1, self.fuzzer)
 
     def _errors_among(self, answers: dict[Word, bool]) -> list[Word]:
         return list(compress(answers, verdicts(self.machine, list(answers)) != np.array([*answers.values()], np.bool_)))
@@ -177,7 +177,7 @@ class Examination:
     @cached_property
     def _routes(self) -> Routes | None:
         dfa = self.machine.regular()
-        return Routes(dfa.canonical(self.machine.alphabet), self.drawer) if isinstance(dfa, Dfa) else None
+        return Routes(dfa.canonical(self.machine.alphabet), self.fuzzer) if isinstance(dfa, Dfa) else None
 
 
 def _drawn(draw: Callable[[], Word], wanted: float) -> Iterator[Word]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from evogi.automata.samplers import Sampler, sampler_of
 from evogi.machines import Machine
-from evogi.queries.drawing import Drawer
+from evogi.queries.fuzzing import Fuzzer
 from evogi.queries.spelling import Spelling, Word, words_of
 
 _MOST_LENGTHS = 40
@@ -18,18 +18,18 @@ _MOST_WALKERS, _LONGEST_WALK = 300, 40
 _GENERATIONS, _MOST_CHILDREN, _CHILDREN_PER_MEMBER = 3, 6000, 5
 
 
-def members(machine: Machine, known: Sequence[Word], lengths: range, count: int, drawer: Drawer) -> list[Word]:
+def members(machine: Machine, known: Sequence[Word], lengths: range, count: int, fuzzer: Fuzzer) -> list[Word]:
     """Up to about `count`, in random order. `known` are strings that it may well accept."""
-    rng = np.random.default_rng(drawer.rng.getrandbits(63))
+    rng = np.random.default_rng(fuzzer.rng.getrandbits(63))
     if not (lengths and count):
         return []
     if sampler := sampler_of(machine):
         found = _sampled(sampler, lengths, count, rng)
     else:
         found = _accepted(machine, known) + _walked(machine, min(lengths[-1], _LONGEST_WALK), rng)
-        found += _bred(machine, found, lengths, min(_CHILDREN_PER_MEMBER * count, _MOST_CHILDREN), drawer)
+        found += _bred(machine, found, lengths, min(_CHILDREN_PER_MEMBER * count, _MOST_CHILDREN), fuzzer)
     suitable = [word for word in dict.fromkeys(found) if len(word) in lengths]
-    drawer.rng.shuffle(suitable)
+    fuzzer.rng.shuffle(suitable)
     return suitable
 
 
@@ -68,13 +68,13 @@ def _walked(machine: Machine, longest: int, rng: np.random.Generator) -> list[Wo
     return found
 
 
-def _bred(machine: Machine, founders: list[Word], lengths: range, children: int, drawer: Drawer) -> list[Word]:
+def _bred(machine: Machine, founders: list[Word], lengths: range, children: int, fuzzer: Fuzzer) -> list[Word]:
     """Generations of variants and pumped strings, of which those survive that the machine accepts."""
     found, parents = list[Word](), founders
     for _ in range(_GENERATIONS if founders else 0):
-        parent = drawer.by_length(founders + found)
-        varied = [drawer.varied(drawer.rng.choice(parents), parent()) for _ in range(children // 2)]
-        pumped = [drawer.pumped(parent(), drawer.rng.choice(lengths)) for _ in range(children // 2)]
+        parent = fuzzer.by_length(founders + found)
+        varied = [fuzzer.varied(fuzzer.rng.choice(parents), parent()) for _ in range(children // 2)]
+        pumped = [fuzzer.pumped(parent(), fuzzer.rng.choice(lengths)) for _ in range(children // 2)]
         parents = _accepted(machine, [word for word in varied + pumped if len(word) <= lengths[-1]]) or parents
         found += parents
     return found

@@ -3,7 +3,7 @@
 from collections import deque
 
 from evogi.automata.dfa import Dfa
-from evogi.queries.drawing import Drawer
+from evogi.queries.fuzzing import Fuzzer
 from evogi.queries.spelling import Word
 
 _DETOUR = 0.7
@@ -13,13 +13,13 @@ _DETOUR = 0.7
 class Routes:
     """For a DFA in which every state can be reached."""
 
-    def __init__(self, dfa: Dfa, drawer: Drawer) -> None:
-        self._table, self._start, self._drawer = dfa.transitions.tolist(), dfa.start, drawer
+    def __init__(self, dfa: Dfa, fuzzer: Fuzzer) -> None:
+        self._table, self._start, self._fuzzer = dfa.transitions.tolist(), dfa.start, fuzzer
         self._arrivals: list[list[tuple[int, Word]]] = [[] for _ in self._table]
         self._access, queue = {dfa.start: ""}, deque([dfa.start])
         while queue:
             state = queue.popleft()
-            for letter, target in zip(drawer.letters, self._table[state], strict=True):
+            for letter, target in zip(fuzzer.letters, self._table[state], strict=True):
                 self._arrivals[target].append((state, letter))
                 if target not in self._access:
                     self._access[target] = self._access[state] + letter
@@ -37,18 +37,18 @@ class Routes:
 
     def arc_test(self) -> Word:
         """Through a random arc and a few more symbols, and then an ending that suits this state or another."""
-        drawer, rng = self._drawer, self._drawer.rng
-        word = self._route(rng.randrange(len(self._table))) + drawer.uniform(rng.choice([1, 1, 1, 2, 2, 3, 4, 6]))
+        fuzzer, rng = self._fuzzer, self._fuzzer.rng
+        word = self._route(rng.randrange(len(self._table))) + fuzzer.uniform(rng.choice([1, 1, 1, 2, 2, 3, 4, 6]))
         own = self._endings.get(self._state(word)) if rng.random() < 0.4 else None
         return word + (rng.choice([*rng.choices(self._any_ending, k=2), ""]) if own is None else own)
 
     def rerouted(self, word: Word) -> Word:
         """With a prefix replaced by another that leads to the same state. An error of the DFA after it stays one."""
-        cut = self._drawer.rng.randint(0, len(word))
+        cut = self._fuzzer.rng.randint(0, len(word))
         return self._route(self._state(word[:cut])) + word[cut:]
 
     def _route(self, state: int) -> Word:
-        rng, tail = self._drawer.rng, ""
+        rng, tail = self._fuzzer.rng, ""
         while self._arrivals[state] and rng.random() < _DETOUR:
             state, letter = rng.choice(self._arrivals[state])
             tail = letter + tail

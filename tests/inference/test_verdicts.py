@@ -10,7 +10,7 @@ import pytest
 import evogi
 from evogi.automata.dfa import Dfa
 from evogi.engine import jobs
-from evogi.engine.independence import strongest_pattern
+from evogi.engine.independence import strongest_association
 from evogi.engine.verdict import Evidence, verdict
 
 EVERY = ["".join(letters) for length in range(7) for letters in product("ab", repeat=length)]
@@ -59,7 +59,7 @@ def test_independent_mistakes_seldom_show_a_pattern_and_a_missed_rule_does():
     truth = EVEN.classify(strings)
 
     def pattern(wrong):
-        return strongest_pattern(EVEN, evogi.Sample.of(strings, truth ^ np.array(wrong)), rng)
+        return strongest_association(EVEN, evogi.Sample.of(strings, truth ^ np.array(wrong)), rng)
 
     chances = [pattern((rng.random(len(strings)) < 0.08) & (truth | bool(trial % 2))).chance for trial in range(30)]
     assert np.count_nonzero(np.array(chances) <= 0.1) <= 7 and 0.3 < np.mean(chances) < 0.7

@@ -14,7 +14,7 @@ from evogi.queries.answers import QUERIES, Answers
 from evogi.queries.asking import Asker, Purpose, Refused
 from evogi.queries.box import Box, Raised, verdict_of
 from evogi.queries.differences import Differences
-from evogi.queries.drawing import Drawer
+from evogi.queries.fuzzing import Fuzzer
 from evogi.queries.routes import Routes
 from evogi.queries.spelling import Spelling
 from evogi.queries.table import ObservationTable
@@ -184,8 +184,8 @@ def oracle(target, flipped=lambda word: False):
 def test_a_table_that_trusts_its_answers_is_exact(states, symbols):
     target = random_dfa(states, symbols, 1)
     spelling, ask = Spelling(target.alphabet), oracle(target)
-    drawer = Drawer(spelling.letters, Random(1))
-    words = [drawer.uniform(length % 20) for length in range(2000)]
+    fuzzer = Fuzzer(spelling.letters, Random(1))
+    words = [fuzzer.uniform(length % 20) for length in range(2000)]
     table = ObservationTable(spelling, ask)
     table.fit(spelling.sample(words, ask(words)))
     assert table.closed and table.dfa().states == states and table.dfa().minimised() == target
@@ -202,8 +202,8 @@ def test_a_table_with_tolerance_makes_no_states_of_wrong_answers(chance):
 
 def test_a_rerouted_string_ends_where_it_did_and_arc_tests_take_every_arc():
     dfa = Dfa.from_regex("(0110100|11)*")
-    drawer = Drawer(BITS.letters, Random(0))
-    routes, words = Routes(dfa, drawer), [drawer.uniform(7) for _ in range(50)] + [BITS.word("011010011")] * 50
+    fuzzer = Fuzzer(BITS.letters, Random(0))
+    routes, words = Routes(dfa, fuzzer), [fuzzer.uniform(7) for _ in range(50)] + [BITS.word("011010011")] * 50
     assert (dfa.classify(BITS.sample(words)) == dfa.classify(BITS.sample([*map(routes.rerouted, words)]))).all()
     tests = BITS.sample([routes.arc_test() for _ in range(300)])
     before = np.delete(np.insert(dfa.control_states(tests), tests.bounds[:-1], 0), tests.bounds[1:] + np.arange(300))

@@ -14,7 +14,7 @@ _PLACES = (1, 1, 2, 2, 2, 2, 3, 3, 4)
 
 
 @dataclass(frozen=True)
-class Drawer:
+class Fuzzer:
     letters: Word
     rng: Random
 
