@@ -32,6 +32,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
 
 
+def one_line(text: str) -> str:
+    """`printable`, with line breaks escaped too."""
+    return printable(text).replace("\n", "\\n")
+
+
 def inert(text: str) -> str:
     """`text` as a cell that neither a spreadsheet takes for a formula nor a terminal for a command."""
     text = text if text.isprintable() else printable(text)

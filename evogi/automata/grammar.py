@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from evogi.automata.grammar_parser import UNLIMITED, Dots, parse
-from evogi.errors import InputError, printable
+from evogi.errors import InputError, one_line, printable
 from evogi.machines import Machine, drawing
 from evogi.machines.loading import validated
 from evogi.samples.sample import Sample, bounds_of
@@ -217,4 +217,4 @@ class Grammar(Machine):
 
 
 def _quoted(terminal: str) -> str:
-    return '"' + printable(terminal.replace("\\", "\\\\").replace('"', '\\"')).replace("\n", "\\n") + '"'
+    return '"' + one_line(terminal.replace("\\", "\\\\").replace('"', '\\"')) + '"'

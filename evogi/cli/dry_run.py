@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evogi import api
 from evogi.engine.precedence import GIVEN
-from evogi.errors import printable
+from evogi.errors import one_line
 from evogi.options import Table
 from evogi.registry import Registry
 from evogi.tables import flat
@@ -28,7 +28,7 @@ def print_options(table: Table, sources: Mapping[str, Table], plugins: list[Path
     rows = [(f"{key}={_typed(value)}", origin(key)) for key, value in values.items()]
     width = min(max(len(setting) for setting, _ in rows), 40)
     for setting, source in rows:
-        print(printable(f"{setting:<{width}}  {source}").replace("\n", "\\n"))
+        print(one_line(f"{setting:<{width}}  {source}"))
 
 
 def _typed(value: object) -> str:

@@ -18,9 +18,13 @@ def identity_of(config: Config, first_stage: Tape) -> dict[str, object]:
         options = {key: value for key, value in part.model_dump(mode="json").items() if key not in changeable}
         identity |= {part.kind: part.name} | {f"{part.kind}.{key}": value for key, value in options.items()}
     if not config.task.raisable:  # Such a task may read its strings from a file, which may have changed.
-        identity["training data"] = _digest(first_stage.symbols.tobytes() + first_stage.targets.tobytes())
+        identity["training data"] = tape_digest(first_stage)
         identity["alphabet"] = _digest(ascii(config.alphabet).encode())
     return identity
+
+
+def tape_digest(tape: Tape) -> str:
+    return _digest(tape.symbols.tobytes() + tape.targets.tobytes())
 
 
 def _digest(content: bytes) -> str:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from evogi.errors import printable
+from evogi.errors import one_line
 
 Arc = tuple[int, str, int]
 """Source state, label, target state."""
@@ -103,7 +103,7 @@ def unescaped(label: str) -> str:
 
 def listed(labels: list[str]) -> str:
     """The labels of parallel arcs as one, cut short if long. Those that could be misread are put in quotes."""
-    shown = [printable(label).replace("\n", "\\n") for label in labels[:MAX_LABEL]]
+    shown = [one_line(label) for label in labels[:MAX_LABEL]]
     shown = [f"‘{text}’" if text == "," or text != text.strip() else text for text in shown]
     while len(shown) > 1 and len(", ".join(shown)) > MAX_LABEL:
         shown.pop()

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullLocator
 
-from evogi.errors import printable
+from evogi.errors import one_line
 from evogi.models import Network
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c6d31", "#999933", "#882255")
@@ -59,7 +59,7 @@ def colour(index: int) -> str:
 
 def short(text: str, keep_end: bool = False) -> str:
     """A user's text, fit to stand in a figure. The values of an option, such as paths, tend to differ at the end."""
-    text = printable(text).replace("\n", "\\n") if text.strip() else repr(text)
+    text = one_line(text) if text.strip() else repr(text)
     kept = _LONGEST_LABEL * 2 // 3 if keep_end else 0
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1 - kept]}…{text[len(text) - kept :]}"
 

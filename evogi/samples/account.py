@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evogi.errors import printable
+from evogi.errors import one_line
 from evogi.samples.origin import Choices
 from evogi.samples.sample import NEGATIVE, POSITIVE, UNLABELLED, Sample
 from evogi.samples.text import CHARACTERS, LIST, SPACE
@@ -31,7 +31,7 @@ def account(sample: Sample) -> list[str]:
         lines += _example(sample, _telling(sample))
     if sample.source and sample.source.notes:
         lines.append(textwrap.shorten(" ".join(sample.source.notes), 4 * WIDTH, placeholder=" …"))
-    return [printable(line).replace("\n", "\\n") for line in lines]
+    return [one_line(line) for line in lines]
 
 
 def _opening(sample: Sample) -> list[str]:

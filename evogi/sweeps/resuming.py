@@ -1,12 +1,12 @@
 """Whether the runs that a resume makes would read the same files as those that were made before."""
 
-import hashlib
 import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from evogi import api
+from evogi.engine.identity import tape_digest
 from evogi.errors import InputError
 from evogi.registry import Registry
 from evogi.store.checkpoint import load_checkpoint
@@ -77,7 +77,7 @@ def _same_training_data(folder: Path, registry: Registry) -> bool | None:
         return None
     config = api.configure(read_config(folder), registry)
     tape = config.task.tape(config.task.stages()[0], config.settings.seed)
-    return bool(facts["training data"] == hashlib.sha256(tape.symbols.tobytes() + tape.targets.tobytes()).hexdigest())
+    return bool(facts["training data"] == tape_digest(tape))
 
 
 def _configs(sweep: Sweep) -> Iterator[tuple[Path, dict[str, Any]]]:

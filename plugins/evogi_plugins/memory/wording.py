@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from evogi.errors import printable
+from evogi.errors import one_line
 from evogi.wording import counted
 from evogi_plugins.memory.rules import Action, Design, Rule, Test
 
@@ -28,7 +28,7 @@ def names(design: Design) -> list[str]:
 
 
 def quoted(symbol: str) -> str:
-    text = printable(symbol).replace("\n", "\\n")
+    text = one_line(symbol)
     return text if text.isalnum() else f"‘{text}’"
 
 
