@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from evogi.errors import printable
+from evogi.errors import one_line
 
 Arc = tuple[int, str, int]
 """Source state, label, target state."""
@@ -16,6 +16,9 @@ MAX_LAYERED_EDGES = 120
 """Graphviz's layered layout takes seconds beyond this; its force-directed layout takes over."""
 MAX_DRAWN_STATES, MAX_DRAWN_EDGES = 300, 1500
 MAX_LABEL = 48
+FONTS = tuple(f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge"))
+START_MARKER = '__start0 [label="", shape=none, width=0, height=0];'
+"""The hidden node from which an edge points at the start."""
 
 _PNG = "-Gdpi=300 -Gsize=20,20"
 """Fit for print, and scaled down to 20 inches if it is larger."""
@@ -39,7 +42,7 @@ def dot(arcs: Sequence[Arc], start: int, accepting: Collection[int], style: Sequ
         *style,
         *(f's{state} [label="{state}", shape={"doublecircle" if state in finals else "circle"}];' for state in states),
         *(f's{source} -> s{target} [label="{escaped(label)}"];' for source, label, target in arcs),
-        '__start0 [label="", shape=none, width=0, height=0];',
+        START_MARKER,
         f'__start0 -> s{start} [label=""];',
         "}",
     ]
@@ -75,7 +78,7 @@ def picture(arcs: Sequence[Arc], start: int, accepting: Collection[int], caption
         notice = f"Too large to draw: {states:,} states and {len(parallel):,} edges. See automaton.dot."
         return Picture(f'graph {{ label="{notice}" }}')
     edges = [(source, listed(labels), target) for (source, target), labels in parallel.items()]
-    style = [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
+    style = list(FONTS)
     layered = len(edges) <= MAX_LAYERED_EDGES
     style += [f'label="{escaped(caption)}";', *(() if layered else ("edge [len=3];",))]
     return Picture(dot(edges, start, accepting, style), "dot" if layered else "neato")
@@ -100,7 +103,7 @@ def unescaped(label: str) -> str:
 
 def listed(labels: list[str]) -> str:
     """The labels of parallel arcs as one, cut short if long. Those that could be misread are put in quotes."""
-    shown = [printable(label).replace("\n", "\\n") for label in labels[:MAX_LABEL]]
+    shown = [one_line(label) for label in labels[:MAX_LABEL]]
     shown = [f"‘{text}’" if text == "," or text != text.strip() else text for text in shown]
     while len(shown) > 1 and len(", ".join(shown)) > MAX_LABEL:
         shown.pop()

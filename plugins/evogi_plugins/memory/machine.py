@@ -1,6 +1,5 @@
 """A finite control with counters, stacks and queues."""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,10 +10,10 @@ import numpy as np
 
 from evogi.automata.traffic import traffic_bits
 from evogi.machines import Machine, drawing
-from evogi.machines.base import Replay
+from evogi.machines.base import Replay, source_of
 from evogi.machines.loading import validated
 from evogi.samples.counters import CounterAutomaton
-from evogi.samples.sample import Sample, bounds_of
+from evogi.samples.sample import Sample, bounds_of, indices_in
 from evogi.samples.strings import Strings, as_sample
 from evogi_plugins.memory import plain, replaying, wording
 from evogi_plugins.memory.as_counters import as_counters
@@ -73,7 +72,7 @@ class MemoryMachine(Machine):
         return wording.description(self.design)
 
     def dot(self) -> str:
-        design, fonts = self.design, [f'{part} [fontname="Helvetica"];' for part in ("graph", "node", "edge")]
+        design = self.design
         lines: dict[tuple[int, int | None], list[str]] = {}
         for rule in design.rules[:_MOST_DRAWN_RULES]:
             effects = ", ".join(wording.effects(rule, design))
@@ -87,7 +86,7 @@ class MemoryMachine(Machine):
         states = sorted({0, *(state for pair in lines for state in pair if state is not None)})
         nodes = (f's{state} [label="{state}", shape=circle];' for state in states)
         ends = ["accept [shape=doublecircle];", '__start0 [label="", shape=none, width=0];', "__start0 -> s0;"]
-        return "\n".join(["digraph machine {", f'label="{caption}";', *fonts, *nodes, *edges, *ends, "}\n"])
+        return "\n".join(["digraph machine {", f'label="{caption}";', *drawing.FONTS, *nodes, *edges, *ends, "}\n"])
 
     def replay(self, string: Sequence[str]) -> Replay:
         known = list(takewhile(set(self.alphabet).__contains__, string))
@@ -95,8 +94,7 @@ class MemoryMachine(Machine):
         return replaying.replay(self.design, string, int(outcome[GUESS_PLACE]), int(outcome[GUESS_RULE]))
 
     def python(self) -> str:
-        source = inspect.getsource(plain)
-        return source[source.index("from collections") :] + _ENTRY
+        return f"{source_of(plain)}\n{_ENTRY}"
 
     def counters(self) -> CounterAutomaton | None:
         return as_counters(self.design)
@@ -139,9 +137,8 @@ class MemoryMachine(Machine):
     def contexts(self, sample: Sample) -> np.ndarray | None:
         if self.design.guesses:
             return None
-        numbers = {symbol: number for number, symbol in enumerate(self.alphabet)}
-        unknown = len(numbers) + 1  # The column of the guess, for which it has no rule.
-        columns = np.array([numbers.get(symbol, unknown) for symbol in sample.alphabet], np.int32)
+        unknown = len(self.alphabet) + 1  # The column of the guess, for which it has no rule.
+        columns = indices_in(self.alphabet, sample.alphabet, unknown)
         spelt = replace(sample, alphabet=(*self.alphabet, "", ""), symbols=columns[sample.symbols])
         return self._steps(spelt)[:, CONTEXT]
 
