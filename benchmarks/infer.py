@@ -36,7 +36,7 @@ class Score(NamedTuple):
     cpu: float
     accuracy: float | None = None
     """None if the learner gave no answer."""
-    exact: bool = False
+    exact: bool | None = False
 
 
 def task_of(**options: Any) -> Task:
@@ -143,7 +143,7 @@ def measure(case: Case, learner: str, options: Any) -> Score:
     score = Score(time.process_time() - start)
     if found is not None:
         dfa = found.regular()
-        exact = case.target is not None and dfa is not None and dfa.counterexample(case.target) is None
+        exact = None if case.target is None else dfa is not None and dfa.counterexample(case.target) is None
         score = Score(score.cpu, accuracy(found, case.test), exact)
         remark = f"{found.sizes()} fit={accuracy(found, case.training):.3f} test={score.accuracy:.4f} {exact=} {remark}"
     print(f"{case.name} seed={case.seed} {learner}: cpu={score.cpu:.1f} {remark}", file=sys.stderr, flush=True)
@@ -155,7 +155,10 @@ def cell(scores: list[Score]) -> str:
     if not answered:
         return "no answer"
     missing = f", no answer in {len(scores) - len(answered)}" if len(answered) < len(scores) else ""
-    exact = f"exact in {sum(score.exact for score in scores)} of {len(scores)}"
+    if all(score.exact is None for score in answered):  # There is no target to compare with.
+        exact = f"no test error in {sum(score.accuracy == 1 for score in answered)} of {len(scores)}"
+    else:
+        exact = f"exact in {sum(bool(score.exact) for score in scores)} of {len(scores)}"
     return f"{mean(s.accuracy for s in answered):.1%}, {exact}, {mean(s.cpu for s in answered):.1f} s{missing}"
 
 
