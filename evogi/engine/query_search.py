@@ -210,7 +210,7 @@ class Queries(Search):
 
     def _gathered(self, asker: Asker, state: QueryState) -> Gathered:
         purposes = np.concatenate([self._state.gathered.purposes, asker.purposes()])
-        return Gathered(self._answers.sample(), purposes, state.gathered.horizon)
+        return Gathered(self._answers.sample(len(purposes)), purposes, state.gathered.horizon)
 
     @property
     def _steps(self) -> int:

@@ -42,13 +42,15 @@ class Refused(Exception):
 class Asker:
     """A step knows the first `settled` answers, and those that it asks for.
 
-    Any others are from an attempt at it that was cut short. They only save calls, so the step takes the same course.
+    Any others are from an attempt at it, or at later steps, that no checkpoint has kept. They only save calls, so the
+    step takes the same course.
     """
 
     def __init__(self, box: Box, answers: Answers, settled: int, budget: float, halt: Callable[[], bool]) -> None:
         self.spelling, self.lengths = answers.spelling, range(box.task.min_length, box.task.max_length + 1)
         self._box, self._answers, self._settled, self._budget, self._halt = box, answers, settled, budget, halt
         self._purposes: dict[Word, Purpose] = {}
+        self._overspent = False
         self.allowance = 0
         """How many new strings the step may ask in all."""
 
@@ -79,15 +81,16 @@ class Asker:
         return {word: self._answers[word] for word in chosen}
 
     def purposes(self) -> np.ndarray:
-        """One for each stored answer after the settled ones."""
-        return np.array(
-            [self._purposes.get(word, Purpose.UNKNOWN) for word in self._answers.words[self._settled :]], np.int8
-        )
+        """One for each stored answer from the settled ones to the step's last; or to the end, if the budget ran out."""
+        last = max((self._answers.rows[word] for word in self._purposes), default=-1)
+        words = self._answers.words[self._settled : None if self._overspent else last + 1]
+        return np.array([self._purposes.get(word, Purpose.UNKNOWN) for word in words], np.int8)
 
     def _affordable(self, new: list[Word]) -> list[Word]:
         """All, unless an attempt under another budget has spent queries on other strings."""
         missing = [word for word in new if word not in self._answers.rows]
         beyond = set(missing[int(max(min(self._budget - len(self._answers), len(missing)), 0)) :])
+        self._overspent |= bool(beyond)
         return [word for word in new if word not in beyond]
 
     def _put(self, new: list[Word], purpose: Purpose) -> None:

@@ -128,6 +128,16 @@ def test_a_run_is_the_same_in_batches_on_any_threads_and_through_failures(tmp_pa
             assert (other.folder / name).read_text() == (whole.folder / name).read_text()
 
 
+def test_a_checkpoint_that_is_many_steps_behind_the_answers_leads_to_the_same_end(tmp_path, recorded):
+    whole, behind = infer(no_000, tmp_path / "whole"), tmp_path / "behind"
+    with pytest.raises(evogi.EvogiError, match="the line is down"):
+        infer(recorded(no_000, failing=30), behind)
+    shutil.copy(whole.folder / "queries.jsonl", behind)
+    resumed = evogi.resume(behind, function=(box := recorded(no_000)))
+    assert (resumed.metrics, resumed.steps, len(box.asked)) == (whole.metrics, whole.steps, 0)
+    assert (behind / "metrics.jsonl").read_text() == (whole.folder / "metrics.jsonl").read_text()
+
+
 @pytest.mark.slow
 def test_a_killed_run_goes_on_and_its_folder_never_imports_the_function(cli, module, monkeypatch):
     monkeypatch.setenv("KILL_AT", "120")
