@@ -22,6 +22,7 @@ START_MARKER = '__start0 [label="", shape=none, width=0, height=0];'
 
 _PNG = "-Gdpi=300 -Gsize=20,20"
 """Fit for print, and scaled down to 20 inches if it is larger."""
+_QUOTED, _OVERLONG = re.compile(r'"(?:[^"\\]++|\\.)*+"'), re.compile(r'(?<=["\\])([^"\\]{1000})[^"\\]+')
 _NAMED = {"\\\\": "\\", "&amp;": "&", "&quot;": '"'}
 
 
@@ -56,12 +57,17 @@ def graph_of(source: str) -> Any:
     return pygraphviz.AGraph().from_string(source)
 
 
+def shown_graph(source: str) -> Any:
+    """With overlong lines of its labels cut short. Graphviz cannot read one of over 16 KiB."""
+    return graph_of(_QUOTED.sub(lambda label: _OVERLONG.sub(r"\1…", label[0]), source))
+
+
 def render(source: str, layout: str = "dot", format: str = "svg") -> bytes:
     """The Fontconfig in pygraphviz's wheel is muted, as it warns of each system setting newer than it."""
     saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(null, 2)
-        return graph_of(source).draw(format=format, prog=layout, args=_PNG if format == "png" else "")
+        return shown_graph(source).draw(format=format, prog=layout, args=_PNG if format == "png" else "")
     finally:
         os.dup2(saved, 2)
         os.close(saved)

@@ -89,7 +89,7 @@ class MachineFigure(Figure):
         return drawing.render(source or 'graph { label="This machine has no DOT. See its SVG." }', layout, format)
 
     def data(self) -> Iterator[Sequence[object]]:
-        graph = drawing.graph_of(self._machine.dot() or "graph {}")
+        graph = drawing.shown_graph(self._machine.dot() or "graph {}")
         yield "part", "from", "to", "label", "shape"
         if caption := graph.graph_attr.get("label"):
             yield "caption", None, None, drawing.unescaped(caption), None

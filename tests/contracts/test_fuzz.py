@@ -1,11 +1,13 @@
 """A short, seeded run of benchmarks/fuzz.py."""
 
 import importlib
+import json
 from pathlib import Path
 
 import pytest
 
 from evogi import Machine
+from evogi.machines.loading import rebuilt
 from evogi.registry import Registry
 
 FILES = ["csv", "json", "jsonl", "xes", "jflap", "dot", "scoring", "proof", "queries"]
@@ -27,6 +29,13 @@ def test_a_damaged_file_is_refused_or_safe_to_use(fuzz, name, tmp_path):
     read, faults = fuzz.fuzz(name, INPUTS, 0, tmp_path)
     assert not faults
     assert 0 < read < INPUTS
+
+
+@pytest.mark.parametrize("kind", sorted(Registry().all(Machine).keys() - {"network", "pattern"}))
+def test_a_machine_with_a_very_long_symbol_is_drawn(fuzz, kind):
+    saved = json.loads(fuzz.machines(kind)[0])
+    longer = json.dumps(saved).replace(json.dumps(saved["alphabet"][0]), json.dumps("é" * 20_000))
+    assert len(rebuilt(json.loads(longer), Registry()).svg()) < 20_000
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ class Gru(Recurrent):
     gives_way: ClassVar[bool] = True
     drifts: ClassVar[bool] = True
     thrives_on_decay: ClassVar[bool] = True
-    hidden: int = Field(4, ge=1, le=384, description="Hidden units.")
+    hidden: int = Field(8, ge=1, le=384, description="Hidden units.")
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         n = self.hidden
