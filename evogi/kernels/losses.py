@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from evogi.kernels.activations import Activation, activation
 from evogi.kernels.compile import inline
-from evogi.kernels.deferred import cgutils, intrinsic, ir, types
+from evogi.kernels.deferred import cgutils, intrinsic, ir, types, view_type
 from evogi.kernels.elementary import exp, log, sigmoid
 from evogi.kernels.lanes import Number, maximum, select
 from evogi.kernels.views import View
@@ -176,12 +176,10 @@ def _two_like(_: Any, numbers: types.Type) -> Any:
     """Room for two numbers, which lasts as long as the caller."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
-        pair = context.make_helper(builder, numbers)
-        pair.data = cgutils.alloca_once(builder, context.get_data_type(numbers.number), size=2)
-        pair.shape = cgutils.pack_array(builder, [context.get_constant(types.intp, 2)])
-        return pair._getvalue()
+        data = cgutils.alloca_once(builder, context.get_data_type(numbers.number), size=2)
+        return view_type.pack(context, builder, signature.return_type, data, [context.get_constant(types.intp, 2)])
 
-    return numbers(numbers), emit
+    return view_type.ViewType(numbers.number, 1)(numbers), emit
 
 
 def of_cost(plain: Callable[[View, int], Number]) -> Loss:

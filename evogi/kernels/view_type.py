@@ -7,8 +7,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, make_attribute_wrapper, models, register_model
+from numba.extending import lower_builtin, lower_cast, make_attribute_wrapper, models, register_model
 
 
 class ViewType(types.Type):
@@ -16,6 +17,14 @@ class ViewType(types.Type):
         """A `length` in the type lets each function that is given the view unroll its loops."""
         self.number, self.ndim, self.length = number, ndim, length
         super().__init__(f"view({number}, {ndim}d)" + ("" if length is None else f"[{length}]"))
+
+    def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        """So that one variable can hold views of different lengths."""
+        alike = isinstance(other, ViewType) and (other.number, other.ndim) == (self.number, self.ndim)
+        return ViewType(self.number, self.ndim) if alike else None
+
+    def can_convert_to(self, context: Any, other: types.Type) -> Conversion | None:
+        return Conversion.safe if other == ViewType(self.number, self.ndim) else None
 
 
 @register_model(ViewType)
@@ -26,6 +35,11 @@ class _ViewModel(models.StructModel):
 
 
 make_attribute_wrapper(ViewType, "shape", "shape")
+
+
+@lower_cast(ViewType, ViewType)
+def _forget_length(context: Any, builder: ir.IRBuilder, source: ViewType, target: ViewType, view: ir.Value) -> ir.Value:
+    return view
 
 
 def pack(context: Any, builder: ir.IRBuilder, kind: ViewType, data: ir.Value, shape: Sequence[ir.Value]) -> ir.Value:
