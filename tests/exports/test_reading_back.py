@@ -59,4 +59,4 @@ def test_a_run_on_outputs_is_spoken_of_as_one(cli):
     assert "has learned from labels or outputs" in cli("score", "run", "data=m.csv").err
     assert "use=automaton" not in cli("export", "run", "format=regex").err
     page = evogi.report("run").read_text()
-    assert "An answered string" in page and "<title>task=file inference=shortest" in page
+    assert "An answered string" in page and "<title>The machine behind m.csv" in page

@@ -214,7 +214,7 @@ def test_a_browser_shows_every_picture_of_a_page_that_stands_alone(classifier, t
         """<iframe src="report.html" width="800" onload="
             const page = this.contentDocument;
             document.body.textContent = JSON.stringify({
-                shown: [...page.images].filter(image => image.naturalWidth > 100).map(image => image.parentNode.id),
+                shown: [...page.images].filter(each => each.naturalWidth > 100).map(each => each.closest('section').id),
                 scripts: page.scripts.length,
                 overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
             })"></iframe>"""
