@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -81,7 +81,9 @@ class Srn(Model):
     init_gain: float = Field(
         1.0, ge=1e-6, le=100, description="Multiplies the initial input weights and biases, and divides the outputs'."
     )
-    unbiased: bool = Field(False, description="For tanh: rank networks by a slower one that rounds less near zero.")
+    ranking_tanh: Literal["quick", "usual", "unbiased"] = Field(
+        "quick", description="The float32 tanh that ranks networks. `unbiased` is the slowest, and best near zero."
+    )
 
     def shapes(self, ports: Ports) -> dict[str, tuple[int, ...]]:
         return {
@@ -97,7 +99,7 @@ class Srn(Model):
 
     def cell(self) -> Cell:
         cell = equations(self.activation)
-        if self.unbiased and self.activation == "tanh":
+        if self.ranking_tanh == "unbiased" and self.activation == "tanh":
             return replace(cell, evaluator=functools.partial(srn_unbiased.evaluator, net_input))
         return cell
 
@@ -105,8 +107,9 @@ class Srn(Model):
         """These stand in for the equations above, and so not for those of a subclass that has its own."""
         if any(getattr(type(self), name) is not getattr(Srn, name) for name in ("cell", "shapes", "state_size")):
             return None
-        tanh = Unit(srn_unbiased.unbiased_tanh) if self.unbiased else QUICK_TANH
-        unit = tanh if self.activation == "tanh" else Unit(activation(self.activation).apply)
+        usual = Unit(activation(self.activation).apply)
+        tanhs = {"quick": QUICK_TANH, "usual": usual, "unbiased": Unit(srn_unbiased.unbiased_tanh)}
+        unit = tanhs[self.ranking_tanh] if self.activation == "tanh" else usual
         return (srn_wide if self.hidden >= srn_wide.MIN_HIDDEN else srn_narrow).evaluator(unit, self.hidden, ports)
 
     def squashing(self) -> Squashing:

@@ -123,6 +123,8 @@ class Counting(Task):
         model = {"name": "srn", "hidden": self.hidden, "init_scale": 0.2}
         if choice.learner_traits.searches_gains:
             model["init_gain"] = 0.05
+            # Near n = 100 the usual tanh's bias stalls a slow counter, and so restarts it. The quick one lets it crawl.
+            model |= {"ranking_tanh": "usual"} if self.depth > 100 else {}
         return {"model": model, "learner": "juggle", "loss": "margin"}
 
 

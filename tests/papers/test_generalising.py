@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import evogi
+from evogi.engine.config import resolve
+from evogi.registry import Registry
 from evogi_tasks.counting import Anbncn
 
 
@@ -16,7 +18,9 @@ def test_a_stride_makes_stages_grow_by_a_share():
 def test_unbiased_units_count_in_float32_as_they_do_in_float64():
     """A nearly linear unit counts the symbols of a long stream. The usual tanh would lose 0.3% of the count."""
     problem = evogi.problem(
-        task={"name": "anbn", "depth": 200}, model={"name": "srn", "hidden": 1, "unbiased": True}, loss="squared"
+        task={"name": "anbn", "depth": 200},
+        model={"name": "srn", "hidden": 1, "ranking_tanh": "unbiased"},
+        loss="squared",
     )
     weights = np.zeros(problem.size)
     blocks = problem.architecture.name(weights)
@@ -49,3 +53,11 @@ def test_a_saturated_lstm_counts_ten_times_as_far_as_it_was_trained(tmp_path):
     rows = evogi.accuracy_by_length(result.folder, [60, 63, 600]).rows()
     assert result.solved and result.metrics["depth"] >= 200
     assert [(row["trained"], row["member_accuracy"]) for row in rows] == [(1, 1), (0, 1), (0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("learner", "depth", "tanh"), [("maes", 15, "quick"), ("maes", 500, "usual"), ("juggle", 500, "quick")]
+)
+def test_a_search_for_a_deep_counter_ranks_by_the_tanh_with_which_it_restarts(learner, depth, tanh):
+    config = resolve({"task": {"name": "anbncn", "depth": depth}, "learner": learner}, Registry())
+    assert config.table()["model"]["ranking_tanh"] == tanh
