@@ -41,8 +41,8 @@ class Grid:
     @classmethod
     def of(cls, recipe: Table, given: Table, registry: Registry) -> Self:
         """The grid of the options `given` over those of a `recipe`."""
-        top = flat(given)
-        below = {key: value for key, value in flat(recipe).items() if not _overridden(key, flat(recipe), top)}
+        top, base = flat(given), flat(recipe)
+        below = {key: value for key, value in base.items() if not _overridden(key, base, top)}
         options = below | top
         lists = {key: _values(key, options[key], registry) for key in sorted(options, key="seed".__eq__)}
         axes = {key: values for key, values in lists.items() if values is not None}
